@@ -1,0 +1,1 @@
+"""TextCNN on TensorFlow's graph mode."""
