@@ -1,0 +1,126 @@
+"""Stream the entries of word2vec, GloVe and fastText files, plain or gzipped."""
+
+from __future__ import annotations
+
+import gzip
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from textcnn_v1.errors import TextCNNError
+
+Entries = Iterator[tuple[str, bytes]]  # Each word, with its numbers unparsed.
+Parse = Callable[[bytes], np.ndarray]
+
+_CHUNK = 1 << 20
+_LONGEST_WORD = 10_000
+_GZIP = b"\x1f\x8b"
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_NOT_VECTORS = {  # By their first bytes.
+    b"\xba\x16\x4f\x2f": "a fastText model. Use the .vec file that comes with it",
+    b"PK\x03\x04": "a zip archive. Unpack it, and name one of its files",
+}
+_HEADER = re.compile(rb"\s*(\d+)\s+([1-9]\d{0,4})\s*")
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+
+
+@contextmanager
+def open_vector_file(path: Path) -> Iterator[tuple[Entries, Parse]]:
+    """The entries, and the function that turns one's bytes into a vector."""
+    try:
+        with open(path, "rb") as file:
+            zipped = file.peek(2).startswith(_GZIP)
+            yield _recognise(gzip.GzipFile(fileobj=file) if zipped else file, path)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise TextCNNError(f"{path} is cut short or damaged. Get the file again.") from error
+    except OSError as error:
+        raise TextCNNError(f"Cannot read {path}: {error.strerror or error}.") from error
+
+
+def _recognise(file: BufferedIOBase, path: Path) -> tuple[Entries, Parse]:
+    first = file.readline(_CHUNK).removeprefix(_BYTE_ORDER_MARK)
+    for start, what in _NOT_VECTORS.items():
+        if first.startswith(start):
+            raise TextCNNError(f"{path} is {what}.")
+    header = _HEADER.fullmatch(first)
+    if not header:
+        if not _is_text_entry(first):
+            raise TextCNNError(
+                f"{path} is not a word2vec, GloVe or fastText file: its first line should be "
+                "a word and its numbers, or the number of words and their size."
+            )
+        return _text_entries(chain([first], file), len(first.split()) - 1, 1, path), _parse_text
+    count, size = map(int, header.groups())
+    second = file.readline(_CHUNK)
+    if _is_text_entry(second):
+        entries = _text_entries(chain([second], file), size, 2, path)
+        return _counted(entries, count, path), _parse_text
+    return _counted(_binary_entries(second, file, size, path), count, path), _parse_binary
+
+
+def _is_text_entry(line: bytes) -> bool:
+    # Binary numbers can start with a digit and a line end, but hardly with two numbers and one.
+    numbers = [field for field in line.split()[1:] if _NUMBER.fullmatch(field)]
+    return len(numbers) >= 2 and not _CONTROL_BYTE.search(line)
+
+
+def _text_entries(lines: Iterator[bytes], size: int, first_line: int, path: Path) -> Entries:
+    for number, line in enumerate(lines, first_line):
+        line = line.rstrip()
+        if line.count(b" ") == size and b"  " not in line:
+            word, _, numbers = line.partition(b" ")
+        elif line:  # A word with spaces in it, other spacing, or a fault.
+            word, *fields = line.rsplit(None, size)
+            if len(fields) < size or (b" " in word and _NUMBER.fullmatch(word.split()[-1])):
+                raise TextCNNError(
+                    f"{path}: line {number} has {len(line.split()) - 1} numbers, not {size}. "
+                    "Correct it or, if the file was cut short, get it again."
+                )
+            numbers = b" ".join(fields)
+        else:
+            continue
+        yield word.decode(errors="replace"), numbers
+
+
+def _binary_entries(buffer: bytes, file: BufferedIOBase, size: int, path: Path) -> Entries:
+    start = 0
+    while True:
+        space = buffer.find(b" ", start, start + _LONGEST_WORD)
+        end = space + 1 + 4 * size
+        if space >= 0 and end <= len(buffer):
+            word = buffer[start:space].lstrip(b"\n")
+            yield word.decode(errors="replace"), buffer[space + 1 : end]
+            start = end
+        elif len(buffer) - start < _LONGEST_WORD + 4 * size and (more := file.read(_CHUNK)):
+            buffer, start = buffer[start:] + more, 0
+        elif buffer[start:].strip():
+            raise TextCNNError(f"{path} is cut short or damaged. Get the file again.")
+        else:
+            return
+
+
+def _counted(entries: Entries, count: int, path: Path) -> Entries:
+    found = 0
+    for entry in entries:
+        found += 1
+        yield entry
+    if found != count:
+        raise TextCNNError(
+            f"{path} holds {found:,} vectors, but its first line says {count:,}. "
+            "Correct that line or, if the file was cut short, get it again."
+        )
+
+
+def _parse_text(numbers: bytes) -> np.ndarray:
+    return np.array(list(map(float, numbers.split())), np.float32)
+
+
+def _parse_binary(numbers: bytes) -> np.ndarray:
+    return np.frombuffer(numbers, "<f4").astype(np.float32)
