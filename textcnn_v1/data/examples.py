@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -21,6 +23,9 @@ class Examples:
         rows = list(rows)
         return Examples([self.texts[i] for i in rows], [self.labels[i] for i in rows])
 
+    def label_set(self) -> set[str]:
+        return {name for names in set(self.labels) for name in names}
+
     @property
     def multi_label(self) -> bool:
         return any(len(names) != 1 for names in self.labels)
@@ -35,3 +40,12 @@ class Dataset:
     test: Examples | None = None
     label_names: tuple[str, ...] | None = None  # Column order; by default, sorted.
     source: str = "the data"  # What messages call it.
+
+    def fingerprint(self) -> str:
+        """A hash that changes with any text, label or position."""
+        digest = hashlib.sha256()
+        for part in filter(None, (self.train, self.dev, self.test)):
+            for start in range(0, len(part) + 1, 10_000):
+                rows = slice(start, start + 10_000)
+                digest.update(json.dumps([part.texts[rows], part.labels[rows]]).encode())
+        return digest.hexdigest()

@@ -100,8 +100,9 @@ def load_named(name: str, phrases: bool = True) -> Dataset:
         return Dataset(read_examples([Path(__file__).with_name("sample.tsv")]), source=name)
     if name == "mr":
         positive, negative = ([line.strip() for line in read_lines(path)] for path in mr_files())
-        labels = [_POLARITY[1:]] * len(positive) + [_POLARITY[:1]] * len(negative)
-        return Dataset(Examples(positive + negative, labels), label_names=_POLARITY, source=name)
+        examples = Examples(positive, [("positive",)] * len(positive))
+        examples += Examples(negative, [("negative",)] * len(negative))
+        return Dataset(examples, label_names=_POLARITY, source=name)
     if name not in _NUMBERED:
         raise TextCNNError(f"There is no set named {name}. The sets are {', '.join(NAMES)}.")
     files = _NUMBERED[name]

@@ -25,6 +25,8 @@ def read_examples(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS) -> E
             examples.labels.append(book.names(label, name, line))
         if len(examples) == before:
             raise TextCNNError(f"{name}: there are no examples. Each needs a text and a label.")
+        if not any(examples.texts[before:]):
+            raise TextCNNError(f"{name}: every text is empty. Is the right column the text?")
     return examples
 
 
@@ -49,7 +51,7 @@ def _labelled_files(
     documents = {path: _documents(path) for path in paths}
     files = [file for path in paths if not documents[path] for file in _files(path)]
     file_labels = dict(zip(files, folders.labels_of_files(files), strict=True))
-    plain: list[Path] = []
+    plain: dict[Path, int] = {}  # The files of plain lines, and how many texts each has.
     for path in paths:
         if documents[path]:
             yield str(path), ((1, _whole_text(d, options), d.parent.name) for d in documents[path])
@@ -58,23 +60,28 @@ def _labelled_files(
             source = _open(file, options, labelled=True)
             rows = _structured_rows(source)
             if rows is None:
-                plain.append(file)
-                rows = _plain_rows(source, file_labels[file])
+                texts = [line.strip() for line in source.lines if not line.isspace()]
+                plain[file] = len(texts)
+                rows = ((1, text, file_labels[file]) for text in texts)
             yield source.name, rows
     if plain:
         _check_names_are_labels(plain, files, paths)
 
 
-def _check_names_are_labels(plain: list[Path], files: list[Path], paths: Sequence[Path]) -> None:
+def _check_names_are_labels(
+    plain: dict[Path, int], files: list[Path], paths: Sequence[Path]
+) -> None:
     """A file's name is its label only among other files of plain lines."""
-    if len(plain) < len(files) or len(files) == 1:
+    first = next(iter(plain))
+    if len(plain) == 1 or set(plain) != set(files):
         raise TextCNNError(
-            f"{plain[0]}: its lines have no labels. Use a .csv or .tsv table, JSON Lines or "
+            f"{first}: its lines have no labels. Use a .csv or .tsv table, JSON Lines or "
             "__label__ lines, or give only plain files, one for each label."
         )
-    if sum(path.is_dir() for path in paths) > 1:
+    one_text_each = len(plain) > 2 and set(plain.values()) == {1}
+    if one_text_each or sum(path.is_dir() for path in paths) > 1:
         raise TextCNNError(
-            f"It is not clear whether the label of {plain[0]} is its own name or its folder's. "
+            f"It is not clear whether the label of {first} is its own name or its folder's. "
             "For one folder per label give their parent folder; for one file per label, the files."
         )
 
@@ -101,12 +108,6 @@ def _structured_rows(source: Source) -> Iterator[Row] | None:
         if file_format.recognises(source):
             return file_format.read(source)
     return None
-
-
-def _plain_rows(source: Source, label: str) -> Iterator[Row]:
-    for number, line in enumerate(source.lines, 1):
-        if not line.isspace():
-            yield number, line.strip(), label
 
 
 def _whole_text(path: Path, options: ReadOptions) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -37,11 +38,10 @@ def dialects(head: list[str]) -> list[Dialect]:
 def records(lines: Iterable[str], dialect: Dialect, strict: bool) -> Iterator[Record]:
     """The rows that are not empty. A lone `""` is kept: it is an empty text in one column."""
     csv.field_size_limit(2**31 - 1)  # The default refuses a cell of more than 128 KB.
-    quoting = csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE
     reader = csv.reader(
         ("\n" if line.isspace() else line for line in lines),
         delimiter=dialect.separator,
-        quoting=quoting,
+        quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
         strict=strict,
     )
@@ -61,3 +61,18 @@ def records(lines: Iterable[str], dialect: Dialect, strict: bool) -> Iterator[Re
 def filled_width(cells: list[str]) -> int:
     """The number of cells, without the empty ones that spreadsheets add on the right."""
     return max((i + 1 for i, cell in enumerate(cells) if cell.strip()), default=1)
+
+
+def column(rows: list[Record], index: int) -> list[str]:
+    return [row.cells[index].strip() for row in rows if index < len(row.cells)]
+
+
+def usual_length(rows: list[Record]) -> int:
+    counts = Counter(len(row.cells) for row in rows)
+    return max(counts, key=counts.__getitem__, default=0)
+
+
+def regularity(rows: list[Record]) -> float:
+    """The share of rows that have the usual number of cells, or 0 if that number is 1."""
+    length = usual_length(rows)
+    return sum(len(row.cells) == length for row in rows) / len(rows) if length > 1 else 0.0

@@ -28,11 +28,7 @@ class Columns(NamedTuple):
 
 def plain(name: str) -> str:
     """A column's name without the differences that people do not mean."""
-    return " ".join(name.replace("_", " ").split()).casefold()
-
-
-def names_sought(option: str | None, usual: Sequence[str]) -> Sequence[str]:
-    return usual if option is None or option.isdecimal() else [plain(option)]
+    return " ".join(name[:1000].replace("_", " ").split()).casefold()
 
 
 def choose_columns(names: Sequence[str], source: Source) -> Columns:
@@ -72,12 +68,15 @@ def given_column(names: Sequence[str], option: str | None, source: Source) -> in
 
 
 def unclear(names: Sequence[str], source: Source) -> TextCNNError:
-    what, options = "the text", "--text-column"
     if source.labelled:
-        what, options = "the text and which the label", "--text-column and --label-column"
+        return source.error(
+            "it is not clear which column is the text and which the label. The columns are "
+            f"{_listed(names)}. Choose with --text-column and --label-column, by name or by "
+            "number from 1."
+        )
     return source.error(
-        f"it is not clear which column is {what}. The columns are {_listed(names)}. "
-        f"Choose with {options}, by name or by number from 1."
+        f"it is not clear which column is the text. The columns are {_listed(names)}. Choose with "
+        "--text-column, by name or by number from 1. If each line is one text, use a .txt file."
     )
 
 

@@ -19,7 +19,7 @@ class LabelBook:
 
     def __init__(self) -> None:
         self._names: dict[Label, tuple[str, ...]] = {}
-        self._first: dict[str, tuple[str, str]] = {}  # Lower-case name: its spelling and place.
+        self._first: dict[str, tuple[str, str]] = {}  # By `_gist`: first spelling and place.
 
     def names(self, label: Label, file: str, line: int) -> tuple[str, ...]:
         if label not in self._names:
@@ -32,13 +32,20 @@ class LabelBook:
         name = unicodedata.normalize("NFC", " ".join(spelling.split()))
         if not name:
             raise TextCNNError(f"{file}: line {line} has no label. Add one, or remove the line.")
-        first, place = self._first.setdefault(name.casefold(), (name, f"{file}, line {line}"))
+        first, place = self._first.setdefault(_gist(name), (name, f"{file}, line {line}"))
         if name != first:
+            how = "case" if name.casefold() == first.casefold() else "how they are typed"
             raise TextCNNError(
                 f"{file}: the labels {name!r} (line {line}) and {first!r} ({place}) differ only "
-                "in case. Spell them the same, or give them different names."
+                f"in {how}. Spell them the same, or give them different names."
             )
         return name
+
+
+def _gist(name: str) -> str:
+    """The same for `good`, `Good`, `good.` and full-width letters, and for `1` and `1.0`."""
+    name = unicodedata.normalize("NFKC", name).casefold()
+    return re.sub(r"(?<=.)\.0*$", "", name)
 
 
 def label_from_value(value: Any, source: Source, line: int) -> Label:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from textcnn_v1.data.formats.cells import BadQuote, dialects, filled_width, records
+from textcnn_v1.data.formats.cells import BadQuote, dialects, filled_width, records, regularity
 from textcnn_v1.data.formats.columns import (
     ID_NAMES,
     LABEL_NAMES,
@@ -14,7 +14,7 @@ from textcnn_v1.data.formats.columns import (
     plain,
 )
 from textcnn_v1.data.formats.labels import label_from_cell
-from textcnn_v1.data.formats.layout import find_layout, regularity
+from textcnn_v1.data.formats.layout import find_layout
 from textcnn_v1.data.formats.source import Row, Source
 from textcnn_v1.errors import TextCNNError
 
@@ -30,12 +30,11 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Row]:
     layout = find_layout(source)
-    (text, label), width = layout.columns, layout.width
-    header_line, header = layout.header or (0, [])
+    (text, label), width, header = layout.columns, layout.width, layout.header or []
     plural = bool(header) and label is not None and plain(header[label]) in PLURAL_LABEL_NAMES
     try:
         for line, cells in records(source.lines, layout.dialect, strict=True):
-            if line <= header_line or cells == header:  # Joined files repeat their header.
+            if line < layout.start or cells == header:  # Joined files repeat their header.
                 continue
             if len(cells) > width and filled_width(cells) > width:
                 raise source.error(

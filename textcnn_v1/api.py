@@ -1,0 +1,63 @@
+"""`train` and `load`: the two ways to get a model in Python."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from textcnn_v1.classifier import Classifier
+from textcnn_v1.data.arguments import as_examples
+from textcnn_v1.data.examples import Dataset
+from textcnn_v1.legacy.vocabularies import Hints
+from textcnn_v1.loading import open_model
+from textcnn_v1.training.runs import RunOptions, train_run
+
+AnyPath = str | PathLike[str]
+
+
+def train(
+    texts: Iterable[str],
+    labels: Iterable[Any],
+    out: AnyPath | None = None,
+    *,
+    dev: tuple[Iterable[str], Iterable[Any]] | None = None,
+    resume: bool = False,
+    init_from: AnyPath | Classifier | None = None,
+    engine: str = "fast",
+    **settings: Any,
+) -> Classifier:
+    """Train, and return the model at its best dev score.
+
+    `out` names a new run folder; without it nothing is written. `dev` is a pair of texts and
+    labels; without it a tenth of the data is held out. `settings` are `preset` and any field of
+    `textcnn_v1.config.Config`, such as `epochs`, `steps`, `seed` or `vectors`.
+    """
+    dataset = Dataset(as_examples(texts, labels), as_examples(*dev) if dev else None)
+    if init_from is None or isinstance(init_from, Classifier):
+        source = init_from.stored if init_from else None
+    else:
+        source = open_model(_path(init_from))
+    options = RunOptions(None if out is None else _path(out), resume, source, engine)
+    return Classifier(train_run(dataset, settings, options).model, engine)
+
+
+def load(
+    run: AnyPath,
+    *,
+    vocab: AnyPath | None = None,
+    labels: AnyPath | Sequence[str] | None = None,
+    vocab_encoding: str | None = None,
+    engine: str = "fast",
+) -> Classifier:
+    """Open a run folder, ours or legacy, its checkpoints folder or one checkpoint's prefix.
+
+    For a legacy run, `vocab` names a vocabulary that lies elsewhere, and `labels` gives the
+    classes' names in column order, or a file of them.
+    """
+    names = str(labels) if isinstance(labels, PathLike) else labels
+    hints = Hints(None if vocab is None else _path(vocab), names, vocab_encoding)
+    return Classifier(open_model(_path(run), hints), engine)
+
+
+def _path(path: AnyPath) -> Path:
+    return Path(path).expanduser()

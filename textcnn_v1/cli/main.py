@@ -1,0 +1,86 @@
+"""The `textcnn-v1` program: chooses the command and turns errors into exit statuses."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+from textcnn_v1 import __version__
+from textcnn_v1.cli import (
+    compare,
+    cv,
+    evaluate,
+    explain,
+    export,
+    inspect,
+    lesson,
+    predict,
+    reproduce,
+    train,
+)
+from textcnn_v1.cli.output import NoteHandler, note
+from textcnn_v1.errors import TextCNNError
+
+COMMANDS = {
+    "train": train,
+    "predict": predict,
+    "eval": evaluate,
+    "explain": explain,
+    "inspect": inspect,
+    "compare": compare,
+    "export": export,
+    "cv": cv,
+    "reproduce": reproduce,
+    "lesson": lesson,
+}
+
+
+def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """The program's parser, and each command's."""
+    parser = argparse.ArgumentParser(
+        prog="textcnn-v1",
+        description="TextCNN on TensorFlow's graph mode.",
+        epilog="Start with: textcnn-v1 train sample --out runs/first",
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, module in COMMANDS.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.add_argument("--json", action="store_true", help="print the result as JSON")
+    return parser, commands.choices
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    parser, commands = build_parser()
+    if not arguments or arguments[0] not in commands:
+        parser.parse_args(arguments or ["--help"])
+    name = arguments[0]
+    args = commands[name].parse_intermixed_args(arguments[1:])  # Options may precede a FILE.
+    return run_program(lambda: COMMANDS[name].run(args))
+
+
+def run_program(work: Callable[[], int | None]) -> int:
+    """Run with TensorFlow quiet and our notes on standard error; return the exit status."""
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+    logging.getLogger("tensorflow").addFilter(lambda record: record.levelno >= logging.ERROR)
+    logger = logging.getLogger("textcnn_v1")
+    logger.handlers, logger.propagate = [NoteHandler()], False
+    logger.setLevel(logging.INFO)
+    try:
+        status = work() or 0
+        sys.stdout.flush()
+        return status
+    except TextCNNError as error:
+        note(f"error: {error}")
+    except BrokenPipeError:  # As in `textcnn-v1 predict ... | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        note(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+    except KeyboardInterrupt:
+        return 130
+    return 2

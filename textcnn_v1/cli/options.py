@@ -1,0 +1,168 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textcnn_v1.config import CHOICES, ENGINES, PRESETS
+from textcnn_v1.errors import TextCNNError
+
+if TYPE_CHECKING:
+    from textcnn_v1.data.examples import Dataset
+    from textcnn_v1.data.readers import ReadOptions
+    from textcnn_v1.experiments.sweep import Sweep
+    from textcnn_v1.storage.stored import StoredModel
+
+RUN_HELP = "a run folder (ours or a legacy one), its checkpoints folder, or a checkpoint prefix"
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number, 1 or more")
+    return int(text)
+
+
+def widths(text: str) -> tuple[int, ...]:
+    return tuple(count(part.strip()) for part in text.split(","))
+
+
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "preset": {"choices": list(PRESETS), "help": "the recipe that sets all of the below"},
+    "epochs": {"type": count, "help": "passes over the data, at most"},
+    "steps": {"type": count, "help": "train exactly this many steps"},
+    "seed": {"type": int, "help": "the same seed gives the same model"},
+    "vectors": {"metavar": "SOURCE", "help": "a vector file, word2vec, glove or spacy:MODEL"},
+    "vector_mode": {"choices": CHOICES["vector_mode"], "help": "whether the vectors train"},
+    "embedding_size": {"type": count, "help": "E; with --vectors, theirs"},
+    "filter_sizes": {"type": widths, "metavar": "3,4,5", "help": "the filter widths"},
+    "num_filters": {"type": count, "help": "filters of each width"},
+    "sequence_length": {"type": count, "help": "pad or cut texts to this many tokens"},
+    "batch_norm": {"action": argparse.BooleanOptionalAction, "help": "after each convolution"},
+    "keep_prob": {"type": float, "help": "the share of features that dropout keeps"},
+    "word_dropout": {"type": float, "help": "the share of training words made unknown"},
+    "l2": {"type": float, "help": "the weight of the L2 penalty"},
+    "learning_rate": {"type": float, "help": "the optimiser's rate"},
+    "batch_size": {"type": count, "help": "examples in a step"},
+    "dev_fraction": {"type": float, "help": "the share of the data held out as dev"},
+    "evaluate_every": {"type": count, "help": "steps between dev scores and checkpoints"},
+    "patience": {"type": count, "help": "stop after this many dev scores without progress"},
+}
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("model and training")
+    for name, details in _SETTINGS.items():
+        metavar = {count: "N", int: "N", float: "X"}.get(details.get("type", str))
+        shown = {"metavar": metavar, **details} if metavar else details
+        group.add_argument(f"--{name.replace('_', '-')}", **shown)
+
+
+def settings(args: argparse.Namespace) -> dict[str, Any]:
+    """The settings that were given, checked before any slow work starts."""
+    given = {name: value for name in _SETTINGS if (value := getattr(args, name)) is not None}
+    PRESETS["default"].changed(**given)
+    return given
+
+
+def add_engine(parser: argparse.ArgumentParser) -> None:
+    help_text = "the same results either way; literal runs the blog's own ops (default: fast)"
+    parser.add_argument("--engine", choices=ENGINES, default="fast", help=help_text)
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading files")
+    group.add_argument("--encoding", metavar="NAME", help="of files that are not UTF-8")
+    group.add_argument("--text-column", metavar="NAME", help="where a table is ambiguous")
+    group.add_argument("--label-column", metavar="NAME", help="where a table is ambiguous")
+
+
+def read_options(args: argparse.Namespace) -> ReadOptions:
+    from textcnn_v1.data.readers import ReadOptions
+
+    return ReadOptions(args.encoding, args.text_column, args.label_column)
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    help_text = "files, a folder, or one of: sample, mr, sst1, sst2, subj, trec, cr, mpqa"
+    parser.add_argument("data", nargs="+", metavar="DATA", help=help_text)
+    add_reading(parser)
+
+
+def read_data(args: argparse.Namespace) -> Dataset:
+    from textcnn_v1.data.named import load_data
+
+    return load_data(args.data, read_options(args))
+
+
+def add_texts(parser: argparse.ArgumentParser) -> None:
+    help_text = "a text a line, or any data file; - is standard input"
+    parser.add_argument("file", nargs="?", metavar="FILE", help=help_text)
+    parser.add_argument("--text", action="append", metavar="T", help="a text; may be repeated")
+    add_reading(parser)
+
+
+def texts(args: argparse.Namespace) -> Iterator[str]:
+    from textcnn_v1.data.readers import read_texts
+
+    if args.text and args.file:
+        raise TextCNNError("Give a FILE or --text, not both.")
+    if args.text:
+        return iter(args.text)
+    if args.file is None and sys.stdin.isatty():
+        raise TextCNNError("Give texts with --text, or a FILE, or - for standard input.")
+    stream = read_texts(None if args.file in (None, "-") else Path(args.file), read_options(args))
+    return chain(list(islice(stream, 1)), stream)  # A bad file is refused before any output.
+
+
+def add_run(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", type=Path, metavar="RUN", help=RUN_HELP)
+    add_legacy(parser)
+
+
+def add_legacy(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("legacy checkpoints")
+    group.add_argument(
+        "--vocab", type=Path, metavar="FILE", help="a vocabulary that lies elsewhere"
+    )
+    group.add_argument(
+        "--vocab-encoding", metavar="NAME", help="of a word or label list that is not UTF-8"
+    )
+    group.add_argument(
+        "--labels", metavar="A,B|FILE", help="the classes' names in column order, or a list of them"
+    )
+
+
+def open_run(args: argparse.Namespace, path: Path) -> StoredModel:
+    if not path.parent.is_dir():  # Said before the wait for TensorFlow.
+        raise TextCNNError(f"There is no run or checkpoint at {path}.")
+    from textcnn_v1.legacy.vocabularies import Hints
+    from textcnn_v1.loading import open_model
+
+    return open_model(path, Hints(args.vocab, args.labels, args.vocab_encoding))
+
+
+def add_sweep(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("running folds")
+    group.add_argument(
+        "--out",
+        type=Path,
+        default=Path("runs/folds"),
+        metavar="DIR",
+        help="where finished folds are kept, so that a sweep resumes (default: %(default)s)",
+    )
+    group.add_argument(
+        "--jobs", type=count, metavar="N", help="folds at once (default: one for each core)"
+    )
+    group.add_argument("--scheduler", metavar="ADDRESS", help="run them on this Dask cluster")
+    add_engine(parser)
+
+
+def sweep(args: argparse.Namespace) -> Sweep:
+    from textcnn_v1.experiments.sweep import Sweep
+
+    return Sweep(args.out, args.jobs or -1, args.scheduler, args.engine)

@@ -1,0 +1,89 @@
+"""Writing predictions as they come: JSON Lines, CSV or a table."""
+
+import csv
+import io
+import json
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from wcwidth import wcswidth
+
+from textcnn_v1.classifier import Chunk, Classifier
+from textcnn_v1.cli.output import printable
+
+Row = tuple[str, Any, list[tuple[str, float]]]  # The text, its label or labels, and the ranking.
+
+
+class Writer:
+    def __init__(self, model: Classifier, top_k: int | None) -> None:
+        self.model = model
+        self.top_k = top_k and min(top_k, len(model.labels))
+        self.key = "labels" if model.multi_label else "label"
+        self.start()
+
+    def start(self) -> None:
+        """Write the header."""
+
+    def write(self, chunk: Chunk) -> None:
+        raise NotImplementedError
+
+    def rows(self, chunk: Chunk, count: int) -> Iterator[Row]:
+        """With the `count` likeliest labels and their probabilities."""
+        order = np.argsort(-chunk.probabilities, axis=1, kind="stable")[:, :count]
+        names = np.array(self.model.labels, object)[order].tolist()
+        chances = np.take_along_axis(chunk.probabilities, order, 1).astype(float).round(8).tolist()
+        rankings = (list(zip(*pair, strict=True)) for pair in zip(names, chances, strict=True))
+        return zip(chunk.texts, self.model.decide(chunk.probabilities), rankings, strict=True)
+
+
+class JsonWriter(Writer):
+    def write(self, chunk: Chunk) -> None:
+        sys.stdout.writelines(
+            json.dumps({"text": text, self.key: label, "probabilities": dict(ranking)}) + "\n"
+            for text, label, ranking in self.rows(chunk, self.top_k or len(self.model.labels))
+        )
+
+
+class CsvWriter(Writer):
+    def start(self) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+        self.csv = csv.writer(sys.stdout)
+        self.shown = printable if sys.stdout.isatty() else str
+        ranks = range(1, (self.top_k or 0) + 1)
+        header = ["text", self.key] + ([] if self.model.multi_label else ["probability"])
+        self.csv.writerow(header + [f"{c}_{n}" for n in ranks for c in ("label", "probability")])
+
+    def write(self, chunk: Chunk) -> None:
+        for text, label, ranking in self.rows(chunk, self.top_k or 1):
+            cells = [text, *(["; ".join(label)] if self.model.multi_label else ranking[0])]
+            cells += [cell for pair in ranking[: self.top_k or 0] for cell in pair]
+            self.csv.writerow([inert(self.shown(c)) if isinstance(c, str) else c for c in cells])
+
+
+class TableWriter(Writer):
+    """Rows are printed as they come, so the columns' widths follow from the labels alone."""
+
+    def start(self) -> None:
+        self.names = {label: printable(label) for label in self.model.labels}
+        widths = {name: wcswidth(name) for name in self.names.values()}
+        self.padding = {name: " " * (max(widths.values()) - n) for name, n in widths.items()}
+
+    def write(self, chunk: Chunk) -> None:
+        several = self.model.multi_label and not self.top_k
+        for text, label, ranking in self.rows(
+            chunk, len(self.names) if several else self.top_k or 1
+        ):
+            pairs = [(self.names[n], p) for n, p in (ranking[: len(label)] if several else ranking)]
+            cells = [f"{name}{self.padding[name]} {chance:6.1%}" for name, chance in pairs]
+            print(*(cells or ["(no label)"]), printable(text), sep="  ")
+
+
+def inert(cell: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    return f"'{cell}" if cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+
+
+WRITERS = {"jsonl": JsonWriter, "csv": CsvWriter, "table": TableWriter}

@@ -1,0 +1,73 @@
+"""Train a model and save it as a run folder."""
+
+import argparse
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from textcnn_v1.cli import options
+from textcnn_v1.cli.output import print_json, say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_data(parser)
+    parser.add_argument(
+        "--out", type=Path, metavar="RUN", help="a new folder (default: runs/DATE-TIME)"
+    )
+    parser.add_argument(
+        "--dev",
+        action="append",
+        metavar="FILE",
+        help="picks the best step (default: a tenth of DATA)",
+    )
+    parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
+    parser.add_argument(
+        "--init-from", type=Path, metavar="RUN", help="start from this model, ours or legacy"
+    )
+    parser.add_argument("--histograms", action="store_true", help="log gradients for TensorBoard")
+    options.add_engine(parser)
+    options.add_settings(parser)
+    options.add_legacy(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from textcnn_v1.data.named import load_data
+
+    settings = options.settings(args)
+    dataset = options.read_data(args)
+    if args.dev:
+        dataset = replace(dataset, dev=load_data(args.dev, options.read_options(args)).train)
+    out = args.out or (None if args.resume else Path("runs", time.strftime("%Y%m%d-%H%M%S")))
+
+    from textcnn_v1.cli.progress import training_progress
+    from textcnn_v1.training.runs import RunOptions, train_run
+
+    source = options.open_run(args, args.init_from) if args.init_from else None
+    with training_progress() as watch:
+        how = RunOptions(
+            out, args.resume, source, args.engine, histograms=args.histograms, watch=watch
+        )
+        model, history, data = train_run(dataset, settings, how)
+
+    best = history.best
+    assert best is not None
+    result = {
+        "run": str(out),
+        "steps": history.step,
+        "best_step": best.step,
+        "dev_accuracy": best.dev_accuracy,
+        "vocab_size": model.config.vocab_size,
+        "sequence_length": model.config.sequence_length,
+        "train_examples": len(data.train),
+        "dev_examples": len(data.dev),
+        "train_seconds": round(history.seconds, 2),
+    }
+    score = f"dev accuracy {best.dev_accuracy:.1%}"
+    if model.config.multi_label:
+        result |= {"dev_micro_f1": best.dev_score, "threshold": best.threshold}
+        score = f"dev micro F1 {best.dev_score:.1%} with threshold {best.threshold:g}"
+    if args.json:
+        print_json(result)
+    else:
+        say(f"Trained {history.step:,} steps in {history.seconds:.0f} s.")
+        say(f"Saved step {best.step:,}, {score}, in {out}")

@@ -1,0 +1,163 @@
+"""From a data set to the arrays that training needs."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from textcnn_v1.config import Config
+from textcnn_v1.data.examples import Dataset, Examples
+from textcnn_v1.data.fit_vocabulary import fit_vocabulary
+from textcnn_v1.data.splits import split_dev
+from textcnn_v1.data.tokens import tokenizer
+from textcnn_v1.data.vectors import read_vectors
+from textcnn_v1.data.vocabulary import Vocabulary
+from textcnn_v1.errors import TextCNNError
+from textcnn_v1.limits import check_limits
+
+log = logging.getLogger(__name__)
+
+FEW_DEV_EXAMPLES = 30
+EXTRA_VECTORS = 50_000  # The vector file's frequent words, which join a `unicode` vocabulary.
+
+VectorReader = Callable[[str, Collection[str], int], Mapping[str, np.ndarray]]
+
+
+class Targets:
+    """The [N, K] matrix of labels, stored as its distinct rows."""
+
+    def __init__(self, labels: Sequence[tuple[str, ...]], names: Sequence[str]) -> None:
+        columns = {name: i for i, name in enumerate(names)}
+        codes = {row: i for i, row in enumerate(dict.fromkeys(labels))}
+        self._codes = np.array([codes[row] for row in labels], np.int32)
+        self._rows = np.zeros((len(codes), len(names)), bool)
+        for row, code in codes.items():
+            self._rows[code, [columns[name] for name in row]] = True
+
+    def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
+        return self._rows[self._codes[rows]]
+
+
+@dataclass(frozen=True)
+class Part:
+    ids: np.ndarray  # [N, L]
+    targets: Targets
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+class Vectors(NamedTuple):
+    """Pretrained rows of the embedding."""
+
+    ids: np.ndarray
+    values: np.ndarray
+
+
+@dataclass(frozen=True)
+class Prepared:
+    config: Config  # With the sizes filled in.
+    vocabulary: Vocabulary
+    labels: tuple[str, ...]
+    train: Part
+    dev: Part
+    vectors: Vectors | None
+
+
+def prepare(
+    dataset: Dataset,
+    config: Config,
+    vocabulary: Vocabulary | None = None,
+    labels: Sequence[str] | None = None,
+    read: VectorReader = read_vectors,
+) -> Prepared:
+    """A model that training continues from brings its own vocabulary and labels."""
+    labels = tuple(labels or label_names(dataset))
+    train, dev = dataset.train, dataset.dev
+    multi_label = config.multi_label or train.multi_label or bool(dev and dev.multi_label)
+    config = replace(config, num_classes=len(labels), multi_label=multi_label)
+    check_limits(config, len(train))
+    _check_labels(dataset, labels)
+    if dev is None:
+        train, dev = (train.take(rows.tolist()) for rows in split_dev(train, config))
+
+    vectors = None
+    if vocabulary is None:
+        vocabulary = fit_vocabulary(dataset, train.texts, config)
+        if not any(
+            next(tokens, "") for tokens in map(tokenizer(vocabulary.tokenizer), train.texts)
+        ):
+            raise TextCNNError(f"{dataset.source}: the training texts have no words in them.")
+        if config.vectors:
+            vocabulary, vectors = _with_vectors(vocabulary, config.vectors, read)
+            config = replace(config, embedding_size=vectors.values.shape[1])
+        elif config.vector_mode != "tuned":
+            raise TextCNNError(f"--vector-mode {config.vector_mode} needs --vectors.")
+    config = replace(config, vocab_size=len(vocabulary), sequence_length=vocabulary.length)
+    check_limits(config, len(train) + len(dev))
+
+    log.info(
+        f"Vocabulary {len(vocabulary):,}, length {vocabulary.length:,}, {len(labels):,} labels, "
+        f"train/dev split {len(train):,}/{len(dev):,}."
+    )
+    if len(dev) < FEW_DEV_EXAMPLES:
+        log.warning(
+            f"{len(train) + len(dev):,} examples are too few to trust the score: "
+            f"it rests on the {len(dev)} held out."
+        )
+    parts = [_encode(*part, vocabulary, labels) for part in ((train, "training"), (dev, "dev"))]
+    return Prepared(config, vocabulary, labels, parts[0], parts[1], vectors)
+
+
+def label_names(dataset: Dataset) -> tuple[str, ...]:
+    found = sorted(dataset.train.label_set())
+    if len(found) < 2:
+        what = f"only one label, {found[0]!r}" if found else "no label"
+        raise TextCNNError(f"{dataset.source}: there is {what}. Training needs two or more.")
+    if all(name.isdecimal() for name in found):
+        found.sort(key=int)
+    return dataset.label_names or tuple(found)
+
+
+def _check_labels(dataset: Dataset, labels: Sequence[str]) -> None:
+    for part, what in ((dataset.train, dataset.source), (dataset.dev, "The dev data")):
+        if part is not None and not part:
+            raise TextCNNError(f"{what} has no examples.")
+        if part and (unknown := sorted(part.label_set() - set(labels))):
+            known = ", ".join(map(repr, labels[:10])) + (", ..." if len(labels) > 10 else "")
+            raise TextCNNError(f"{what} has the label {unknown[0]!r}; the model's are {known}.")
+
+
+def _with_vectors(
+    vocabulary: Vocabulary, source: str, read: VectorReader
+) -> tuple[Vocabulary, Vectors]:
+    own = vocabulary.words[(vocabulary.unknown_id or 0) + 1 :]
+    found = read(source, own, EXTRA_VECTORS if vocabulary.tokenizer == "unicode" else 0)
+    covered = sum(word in found for word in own)
+    if not covered:
+        raise TextCNNError(f"{source} has a vector for none of the data's {len(own):,} words.")
+    tokens = tokenizer(vocabulary.tokenizer)
+    # A word such as "New_York" is no use: no text would ever yield it.
+    extra = [w for w in found if w not in vocabulary.index and list(tokens(w)) == [w]]
+    log.info(
+        f"Vectors cover {covered:,} of {len(own):,} words ({covered / len(own):.1%}) "
+        f"and add {len(extra):,} more."
+    )
+    vocabulary = replace(vocabulary, words=vocabulary.words + extra)
+    words = [word for word in own + extra if word in found]
+    ids = np.array([vocabulary.index[word] for word in words])
+    return vocabulary, Vectors(ids, np.stack([found[word] for word in words]))
+
+
+def _encode(examples: Examples, name: str, vocabulary: Vocabulary, labels: Sequence[str]) -> Part:
+    encoded = vocabulary.encode(examples.texts)
+    if cut := int(encoded.cut.sum()):
+        log.warning(
+            f"{cut:,} of {len(examples):,} {name} texts were cut to {vocabulary.length:,} tokens; "
+            "--sequence-length sets that."
+        )
+    return Part(encoded.ids, Targets(examples.labels, labels))

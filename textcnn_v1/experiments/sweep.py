@@ -1,0 +1,170 @@
+"""Running many folds: in parallel, here or on a Dask cluster, and never twice."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import logging
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+
+from textcnn_v1 import __version__
+from textcnn_v1.classifier import Classifier
+from textcnn_v1.config import Config
+from textcnn_v1.data.examples import Dataset, Examples
+from textcnn_v1.data.fit_vocabulary import fit_vocabulary
+from textcnn_v1.data.prepare import EXTRA_VECTORS, Prepared, prepare
+from textcnn_v1.data.tokens import tokenizer
+from textcnn_v1.data.vectors import read_vectors
+from textcnn_v1.errors import TextCNNError
+from textcnn_v1.experiments.baseline import tfidf_report
+from textcnn_v1.storage.files import read_json, write_json
+from textcnn_v1.training.runs import RunOptions, train_in_memory
+from textcnn_v1.training.starts import Start
+
+log = logging.getLogger(__name__)
+
+Result = dict[str, Any]
+_SCORES = ("examples", "accuracy", "macro_f1", "micro_f1")
+
+
+@dataclass(frozen=True)
+class Fold:
+    """A unit of work."""
+
+    name: str
+    dataset: Dataset
+    config: Config | None  # None is the TF-IDF baseline.
+
+    def key(self) -> str:
+        """Changes with anything that would change the result."""
+        settings = self.config and sorted(asdict(self.config).items() - asdict(Config()).items())
+        parts = [__version__, self.dataset.fingerprint(), self.config and repr(settings)]
+        if self.config and self.config.vectors and (file := Path(self.config.vectors)).is_file():
+            parts.append(f"{file.stat().st_size} {file.stat().st_mtime_ns}")
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    folder: Path  # Where finished folds are kept.
+    jobs: int = -1  # -1 is one for each core.
+    scheduler: str | None = None
+    engine: str = "fast"
+
+    def run(self, folds: Sequence[Fold]) -> list[Result]:
+        """Only this process reads and writes files; workers get arrays and return scores."""
+        paths = [self.folder / f"{fold.key()}.json" for fold in folds]
+        waiting = [i for i, path in enumerate(paths) if not path.exists()]
+        if len(waiting) < len(folds):
+            log.info(f"{len(folds) - len(waiting)} of {len(folds)} folds are in {self.folder}.")
+        if waiting:
+            vectors = _VectorCache([folds[i] for i in waiting])
+            tasks = (self._task(i, folds[i], vectors) for i in waiting)
+            with self._backend(), _quiet_preparation():
+                parallel = joblib.Parallel(batch_size=1, return_as="generator_unordered")
+                for done, (i, result) in enumerate(parallel(tasks), 1):
+                    self.folder.mkdir(parents=True, exist_ok=True)
+                    write_json(paths[i], {"name": folds[i].name, **result})
+                    log.info(f"Finished {folds[i].name} ({done} of {len(waiting)}).")
+        return [read_json(path) for path in paths]
+
+    def _task(self, index: int, fold: Fold, vectors: _VectorCache) -> Any:
+        if fold.config is None:
+            return joblib.delayed(_timed)(index, _run_baseline, fold.dataset)
+        data = prepare(fold.dataset, fold.config, read=vectors.read)
+        return joblib.delayed(_timed)(index, _run_network, data, fold.dataset.test, self.engine)
+
+    @contextmanager
+    def _backend(self) -> Iterator[None]:
+        if self.scheduler is None:
+            with joblib.parallel_config("loky", n_jobs=self.jobs, max_nbytes=None):
+                yield
+            return
+        try:
+            from distributed import Client
+
+            client = Client(self.scheduler, timeout=15)
+        except ImportError:
+            raise TextCNNError("--scheduler needs Dask: pip install 'dask[distributed]'") from None
+        except (OSError, ValueError) as error:
+            raise TextCNNError(f"No Dask scheduler answers at {self.scheduler}: {error}") from None
+        with client, joblib.parallel_config("dask", n_jobs=-1):
+            yield
+
+
+def _timed(index: int, work: Any, *arguments: Any) -> tuple[int, Result]:
+    started = time.process_time()
+    return index, {**work(*arguments), "cpu_seconds": time.process_time() - started}
+
+
+def _run_baseline(fold: Dataset) -> Result:
+    report = tfidf_report(fold)
+    return {key: report[key] for key in _SCORES}
+
+
+def _run_network(data: Prepared, test: Examples | None, engine: str) -> Result:
+    """On one thread, so that the numbers do not depend on how many folds run at once."""
+    stored, history, _ = train_in_memory(Start(data), RunOptions(engine=engine, threads=1))
+    assert history.best is not None
+    result: Result = {
+        "steps": history.step,
+        "best_step": history.best.step,
+        "dev_accuracy": history.best.dev_accuracy,
+        "dev_curve": [[e.step, e.dev_accuracy] for e in history.evaluations],
+    }
+    if test:
+        with Classifier(stored, engine, threads=1) as model:
+            report = model.evaluate(test.texts, test.labels)
+        result |= {key: report[key] for key in _SCORES}
+    return result
+
+
+class _VectorCache:
+    """Reads a vector file for all folds at once, and answers each as the file would have."""
+
+    def __init__(self, folds: Sequence[Fold]) -> None:
+        words: dict[str, set[str]] = {}
+        extra: set[str] = set()
+        for fold in folds:
+            if fold.config and (source := fold.config.vectors):
+                vocabulary = fit_vocabulary(fold.dataset, fold.dataset.train.texts, fold.config)
+                tokens = map(tokenizer(vocabulary.tokenizer), fold.dataset.train.texts)
+                words.setdefault(source, set()).update(vocabulary.words, *tokens)
+                if vocabulary.tokenizer == "unicode":
+                    extra.add(source)
+        self.wanted = {source: read_vectors(source, words[source]) for source in words}
+        self.frequent = {source: read_vectors(source, (), EXTRA_VECTORS) for source in extra}
+
+    def read(self, source: str, wanted: Collection[str], extra: int) -> dict[str, np.ndarray]:
+        known = self.wanted[source]
+        found = {word: known[word] for word in wanted if word in known}
+        return {**self.frequent[source], **found} if extra else found
+
+
+@contextmanager
+def _quiet_preparation() -> Iterator[None]:
+    """Each fold would report much the same sizes."""
+    logger = logging.getLogger(prepare.__module__)
+    before = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(before)
+
+
+def mean_and_error(results: Sequence[Result], key: str = "accuracy") -> tuple[float, float]:
+    """The mean and its standard error: over the runs, or over the test texts of a single run."""
+    values = np.array([result[key] for result in results])
+    mean = float(values.mean())
+    if len(values) == 1:
+        return mean, (mean * (1 - mean) / results[0]["examples"]) ** 0.5
+    return mean, float(values.std(ddof=1) / len(values) ** 0.5)

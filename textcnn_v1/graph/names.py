@@ -1,0 +1,45 @@
+"""What each family calls its variables. A checkpoint is a map from these names to arrays."""
+
+from typing import NamedTuple
+
+
+class Names(NamedTuple):
+    """`{k}` stands for a filter width."""
+
+    embedding: str
+    block: str
+    filters: str
+    bias: str
+    output: str
+    output_bias: str
+    step: str
+    static_embedding: str = "embedding/static"  # The frozen half of a multichannel model.
+    hidden: str = "dense/kernel"
+    hidden_bias: str = "dense/bias"
+
+    def norm(self, width: int) -> tuple[str, str, str]:
+        """The batch norm's offset, moving mean and moving variance."""
+        scope = self.block.format(k=width) + "/cnn_bn_"
+        return f"{scope}/beta", f"{scope}/moving_mean", f"{scope}/moving_variance"
+
+
+NAMES = {
+    "britz": Names(
+        embedding="embedding/W",
+        block="conv-maxpool-{k}",
+        filters="conv-maxpool-{k}/W",
+        bias="conv-maxpool-{k}/b",
+        output="W",
+        output_bias="output/b",
+        step="global_step",
+    ),
+    "brightmart": Names(
+        embedding="Embedding_1",
+        block="convolution-pooling-{k}",
+        filters="convolution-pooling-{k}/filter-{k}",
+        bias="convolution-pooling-{k}/b-{k}",
+        output="W_projection",
+        output_bias="b_projection",
+        step="Global_Step",
+    ),
+}

@@ -1,0 +1,101 @@
+"""One training step: gradients, clipping, the update, and what each preset does around it."""
+
+from typing import NamedTuple, TypeAlias
+
+import tensorflow.compat.v1 as tf
+
+from textcnn_v1.graph.model import TextCNN
+
+ADADELTA_RHO = 0.95
+ADADELTA_EPSILON = 1e-6
+
+Gradient: TypeAlias = tf.Tensor | tf.IndexedSlices
+
+
+class Update(NamedTuple):
+    op: tf.Operation  # Runs after the loss and accuracy, so they may be fetched with it.
+    gradients: dict[str, Gradient]  # By variable name, before clipping.
+
+
+def build_update(net: TextCNN) -> Update:
+    config, step = net.config, net.global_step
+    trainable = {name: v for name, v in net.variables.items() if v.trainable}
+    variables = list(trainable.values())
+    gradients = applied = _gradients(net, variables)
+    if config.clip_norm:
+        applied, _ = tf.clip_by_global_norm(gradients, config.clip_norm)
+
+    # Variables change in place, so everything that reads them has to finish first.
+    readers = [net.loss, net.accuracy, *applied, *tf.get_collection(tf.GraphKeys.UPDATE_OPS)]
+    with tf.control_dependencies(readers):
+        if config.optimizer == "adam":
+            optimizer = tf.train.AdamOptimizer(config.learning_rate)
+            # Adam moves every row at every step, and its fused kernel needs a dense gradient.
+            applied = [tf.convert_to_tensor(gradient) for gradient in applied]
+        else:
+            optimizer = _Adadelta(config.learning_rate, step)
+        op = optimizer.apply_gradients(zip(applied, variables, strict=True), step)
+
+    if config.max_norm:
+        matrix = net.variables[net.names.output]
+        with tf.control_dependencies([op]):
+            op = tf.assign(matrix, tf.clip_by_norm(matrix.read_value(), config.max_norm, [0]))
+    return Update(tf.group(op), dict(zip(trainable, gradients, strict=True)))
+
+
+def _gradients(net: TextCNN, variables: list[tf.Variable]) -> list[Gradient]:
+    """The loss's gradients. The embedding's names each row once, or is dense."""
+    gradients = [
+        _merge_rows(g, net.config.zero_padding) if isinstance(g, tf.IndexedSlices) else g
+        for g in tf.gradients(net.error, variables)
+    ]
+    if not net.config.l2:
+        return gradients
+    # Added here because tf.gradients would join a dense and a sparse part the slow way.
+    return list(map(_add, gradients, tf.gradients(net.penalty, variables)))
+
+
+def _merge_rows(gradient: tf.IndexedSlices, zero_padding: bool) -> tf.IndexedSlices:
+    rows, places = tf.unique(gradient.indices)
+    values = tf.unsorted_segment_sum(gradient.values, places, tf.size(rows))
+    if zero_padding:
+        values *= tf.cast(tf.sign(rows), tf.float32)[:, None]
+    return tf.IndexedSlices(values, rows, gradient.dense_shape)
+
+
+def _add(gradient: Gradient, dense: tf.Tensor | None) -> Gradient:
+    if dense is None:
+        return gradient
+    if isinstance(gradient, tf.IndexedSlices):
+        return tf.tensor_scatter_nd_add(dense, gradient.indices[:, None], gradient.values)
+    return gradient + dense
+
+
+class _Adadelta(tf.train.AdadeltaOptimizer):
+    """Dense Adadelta's results at the cost of a sparse update.
+
+    A row without a gradient does not move; only its two accumulators decay. TensorFlow's sparse
+    update forgets that decay. This one makes it up when the row next has a gradient.
+    """
+
+    def __init__(self, learning_rate: float, step: tf.Variable) -> None:
+        super().__init__(learning_rate, ADADELTA_RHO, ADADELTA_EPSILON)
+        self._step = step
+
+    def _apply_sparse(self, grad: tf.IndexedSlices, var: tf.Variable) -> tf.Operation:
+        with tf.control_dependencies(None):
+            decayed_to = tf.get_variable(
+                f"{var.op.name}/Adadelta_step",
+                var.shape[:1],
+                tf.int32,
+                tf.zeros_initializer(),
+                trainable=False,
+            )
+        rows = grad.indices
+        missed = tf.cast(self._step - tf.gather(decayed_to, rows), tf.float32)
+        decay = tf.pow(ADADELTA_RHO, missed)[:, None]
+        slots = [self.get_slot(var, name) for name in self.get_slot_names()]
+        catch_up = [tf.scatter_update(slot, rows, tf.gather(slot, rows) * decay) for slot in slots]
+        with tf.control_dependencies(catch_up):
+            stamp = tf.scatter_update(decayed_to, rows, self._step + 1)
+            return tf.group(super()._apply_sparse(grad, var), stamp)

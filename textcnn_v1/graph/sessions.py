@@ -1,0 +1,65 @@
+"""Graphs and sessions, set up the same way everywhere."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import tensorflow.compat.v1 as tf
+
+from textcnn_v1.config import ENGINES, Config
+from textcnn_v1.errors import TextCNNError
+from textcnn_v1.graph.fast import FastTextCNN
+from textcnn_v1.graph.model import TextCNN
+
+IDS_PER_BATCH = 16_384  # For evaluation and prediction; about what stays in the CPU's cache.
+
+
+def network_class(engine: str) -> type[TextCNN]:
+    if engine not in ENGINES:
+        raise TextCNNError(f"There is no engine {engine!r}. Choose from {', '.join(ENGINES)}.")
+    return FastTextCNN if engine == "fast" else TextCNN
+
+
+def new_graph() -> tf.Graph:
+    """A graph whose `get_variable` makes TensorFlow 1's own kind of variable.
+
+    TensorFlow 1.15 can import those, and they are never copied. A resource variable is copied
+    whole at each dense update once `embedding_lookup` has read it.
+    """
+    with tf.Graph().as_default() as graph:
+        tf.get_variable_scope().set_use_resource(False)
+    return graph
+
+
+def weight_shapes(config: Config) -> dict[str, tuple[int, ...]]:
+    """The network's variables, by name. Building a graph allocates none of them."""
+    with new_graph().as_default():
+        variables = TextCNN(config=config).variables
+    return {name: tuple(variable.shape) for name, variable in variables.items()}
+
+
+def new_session(graph: tf.Graph, threads: int = 0) -> tf.Session:
+    """With 0 threads, TensorFlow uses every core."""
+    options = tf.ConfigProto(
+        allow_soft_placement=True,
+        intra_op_parallelism_threads=threads,
+        inter_op_parallelism_threads=threads,
+    )
+    return tf.Session(graph=graph, config=options)
+
+
+def assign(
+    session: tf.Session, variables: Mapping[str, tf.Variable], values: Mapping[str, np.ndarray]
+) -> None:
+    """Set variables by feeding their initialisers, which adds no op to the graph."""
+    for name, variable in variables.items():
+        if name not in values:
+            raise TextCNNError(f"The checkpoint has no variable {name!r}.")
+        if (found := np.shape(values[name])) != (wanted := tuple(variable.shape)):
+            raise TextCNNError(f"{name} is {found} in the checkpoint, but {wanted} in the model.")
+    feed = {v.initializer.inputs[1]: values[name] for name, v in variables.items()}
+    session.run([v.initializer for v in variables.values()], feed)
+
+
+def batch_slices(texts: int, length: int) -> Iterator[slice]:
+    size = max(1, IDS_PER_BATCH // length)
+    return (slice(start, start + size) for start in range(0, texts, size))

@@ -1,0 +1,99 @@
+"""What a checkpoint holds, what is wrong with it, and what it does to one text."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from textcnn_v1 import metrics
+from textcnn_v1.classifier import open_predictor
+from textcnn_v1.config import NETWORK
+from textcnn_v1.storage.checkpoints import read_checkpoint
+from textcnn_v1.storage.stored import Fit, StoredModel
+
+_MOVING = re.compile(r".*/(moving_mean|moving_variance|ExponentialMovingAverage)")
+_ADAM_BETA2 = 0.999
+STALE_SHARE = 0.05
+
+
+def describe(model: StoredModel) -> dict[str, Any]:
+    assert model.prefix is not None
+    config, saved = model.config, read_checkpoint(model.prefix)
+    known = NETWORK[:4] if model.fit is Fit.FOREIGN else NETWORK
+    return {
+        "checkpoint": str(model.prefix),
+        "family": model.family,
+        "preset": config.preset if model.fit is Fit.OWN else None,
+        "runs_on": model.fit.value,
+        "rebuilt": model.rebuilt,
+        "verified": model.fit is not Fit.UNVERIFIED,
+        "step": model.step,
+        **{key: getattr(config, key) for key in known},
+        "labels": list(model.labels),
+        "tokenizer": model.vocabulary and model.vocabulary.tokenizer,
+        "variables": [_summary(name, value) for name, value in saved.items()],
+        "faults": list(_faults(model, saved)),
+    }
+
+
+def _summary(name: str, value: np.ndarray) -> dict[str, Any]:
+    low, high = (float(value.min()), float(value.max())) if value.size else (math.nan, math.nan)
+    return {"name": name, "shape": list(value.shape), "min": low, "max": high}
+
+
+def _faults(model: StoredModel, saved: Mapping[str, np.ndarray]) -> Iterator[str]:
+    for name, value in saved.items():
+        if bad := value.size - np.count_nonzero(np.isfinite(value)):
+            yield f"{name} has NaN or infinity in {bad:,} of its {value.size:,} values."
+    moving = {name: value for name, value in saved.items() if _MOVING.fullmatch(name)}
+    untouched = [n for n, v in moving.items() if (v == n.endswith("variance")).all()]
+    if untouched:
+        yield (
+            f"These moving statistics were never updated: {', '.join(untouched)}. Batch norm "
+            "uses their initial values, so predictions differ from those in training."
+        )
+    elif (share := _initial_share(model, saved)) > STALE_SHARE:
+        yield (
+            f"The moving statistics are stale: {share:.0%} of each is still its initial value, so "
+            "predictions differ from those in training. A few steps of train --init-from mend that."
+        )
+    if model.vocabulary_fault:
+        yield model.vocabulary_fault
+    if model.any_length:
+        yield f"Nothing records the sequence length. Texts are cut to {model.config.sizes[0]}."
+
+
+def _initial_share(model: StoredModel, saved: Mapping[str, np.ndarray]) -> float:
+    """Adam's `beta2_power` counts the steps, even where the step counter never moved."""
+    if model.fit in (Fit.OWN, Fit.FOREIGN) or not model.config.batch_norm:
+        return 0.0  # Our own training measures the statistics before each save.
+    power = float(model.weights.get("beta2_power", 0))
+    steps = math.log(power, _ADAM_BETA2) - 1 if 0 < power < 1 else math.inf
+    share = model.config.norm_decay**steps
+    # A moving variance starts at 1, so it cannot lie below that share unless it was set anew.
+    variances = [value.min() for name, value in saved.items() if name.endswith("moving_variance")]
+    return share if min(variances) >= 0.99 * share else 0.0
+
+
+def trace(model: StoredModel, text: str) -> dict[str, Any]:
+    """One text's way through the literal graph, or through the saved one."""
+    vocabulary = model.require_vocabulary()
+    ids = vocabulary.encode([text]).ids
+    with open_predictor(model, "literal") as predictor:
+        tensors = {"ids": predictor.input_x, **predictor.layers}
+        values = predictor.run(tensors, ids)
+    chances = metrics.probabilities(values["logits"], model.config.multi_label)[0]
+    return {
+        "text": text,
+        "tokens": vocabulary.tokens(text),
+        "ids": ids[0].tolist(),
+        "tensors": [
+            {"layer": layer, **_summary(tensor.name, values[layer])}
+            for layer, tensor in tensors.items()
+        ],
+        "probabilities": dict(zip(model.labels, chances.tolist(), strict=True)),
+    }

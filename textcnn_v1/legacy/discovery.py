@@ -1,0 +1,131 @@
+"""Finding a legacy run's files, although its state file points at another computer."""
+
+import codecs
+import logging
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from textcnn_v1.errors import TextCNNError
+from textcnn_v1.storage.checkpoints import checkpoint_files
+
+log = logging.getLogger(__name__)
+
+DEPTH = 4  # Folders below the given one in which files are looked for.
+MOST_FOLDERS = 2000
+
+_SUFFIX = re.compile(r"\.(index|meta|data-\d+-of-\d+)$")
+_V1_NAME = re.compile(r"model-\d+|.*\.ckpt(-\d+)?")
+_STATE = re.compile(rb'^\W*model_checkpoint_path:\s*"(.*)"', re.MULTILINE)
+_LFS = b"version https://git-lfs"
+
+
+def find_prefix(path: Path) -> Path:
+    """`path` is a folder at or above the checkpoints, a prefix, or one of a checkpoint's files."""
+    if path.name == "checkpoint" and path.is_file():
+        path = path.parent
+    if path.is_dir():
+        prefix = _only_run(path)
+    else:
+        prefix = path.with_name(_SUFFIX.sub("", path.name))
+        if not prefix.parent.is_dir() or prefix.name not in _prefixes(prefix.parent):
+            raise TextCNNError(f"There is no run or checkpoint at {path}.")
+    files = checkpoint_files(prefix)
+    for file in [*files, meta_file(prefix)]:
+        if file.is_file():
+            refuse_pointer(file)
+    names = " ".join(file.name.removeprefix(prefix.name) for file in files)
+    for part in (".index", ".data-"):
+        if part not in names and not prefix.is_file():
+            raise TextCNNError(f"The checkpoint {prefix} is incomplete: it has no {part}* file.")
+    return prefix
+
+
+def meta_file(prefix: Path) -> Path:
+    return prefix.with_name(f"{prefix.name}.meta")
+
+
+def step_of(name: str) -> int | None:
+    match = re.search(r"-(\d{1,18})$", name)
+    return int(match[1]) if match else None
+
+
+def refuse_pointer(file: Path) -> None:
+    with open(file, "rb") as stream:
+        if stream.read(len(_LFS)) == _LFS:
+            raise TextCNNError(f"{file} is a Git LFS pointer, not the file. Run: git lfs pull")
+
+
+def nearby_files(prefix: Path, given: Path) -> Iterator[list[Path]]:
+    """The run's files, nearest to the checkpoint first. Other runs' folders are left out."""
+    folder = prefix.parent.resolve()
+    chain = [folder, *folder.parents]
+    # A run's folder is the one that holds `checkpoints`, or `checkpoints/textcnn`.
+    tops = [i + 1 for i, f in enumerate(chain[:2]) if re.search("checkpoint|ckpt", f.name, re.I)]
+    tops += [chain.index(given.resolve())] if given.resolve() in chain else []
+    for base in chain[: max(tops, default=0) + 1]:
+        for level in _levels(base, lambda f: f not in chain and not _is_run(f)):
+            yield [file for folder in level for file in _entries(folder) if file.is_file()]
+
+
+def _only_run(top: Path) -> Path:
+    for level in _levels(top, lambda _: True):
+        runs = [folder for folder in level if _prefixes(folder)]
+        if len(runs) > 1:
+            listed = ", ".join(map(str, runs[:5])) + (", ..." if runs[5:] else "")
+            raise TextCNNError(f"{top} holds {len(runs)} runs. Name one: {listed}")
+        if runs:
+            return _chosen(runs[0])
+    raise TextCNNError(f"There is no checkpoint in {top}.")
+
+
+def _chosen(folder: Path) -> Path:
+    """The checkpoint that the state file names, wherever it says that is; else the latest."""
+    names = _prefixes(folder)
+    if (stated := _stated(folder)) in names:
+        return folder / stated
+    # Repositories often keep the .meta files of checkpoints that they left out.
+    whole = [name for name in names if checkpoint_files(folder / name)] or names
+    latest = max(whole, key=lambda name: step_of(name) or 0)
+    if sum((step_of(name) or 0) == (step_of(latest) or 0) for name in whole) > 1:
+        raise TextCNNError(f"{folder} holds several checkpoints. Name one: {', '.join(whole)}")
+    if stated:
+        log.warning(f"The state file names {stated}, which is missing. Using {latest}.")
+    return folder / latest
+
+
+def _stated(folder: Path) -> str:
+    state = folder / "checkpoint"
+    if not state.is_file() or not (match := _STATE.search(state.read_bytes())):
+        return ""
+    # Only octal escapes matter in a name; a backslash of any other kind ends a Windows folder.
+    name = re.split(rb"/|\\\\|\\(?![0-3][0-7]{2})", match[1])[-1]
+    return codecs.decode(name, "unicode_escape").encode("latin-1").decode(errors="replace")
+
+
+def _prefixes(folder: Path) -> list[str]:
+    names = [path.name for path in _entries(folder) if path.is_file()]
+    found = {_SUFFIX.sub("", name) for name in names if _SUFFIX.search(name)}
+    stated = _stated(folder)
+    return sorted(found | {name for name in names if _V1_NAME.fullmatch(name) or name == stated})
+
+
+def _is_run(folder: Path) -> bool:
+    return bool(_prefixes(folder)) or (folder / "checkpoints").is_dir()
+
+
+def _levels(top: Path, wanted: Callable[[Path], bool]) -> Iterator[list[Path]]:
+    level = [top]
+    for _ in range(DEPTH + 1):
+        yield level
+        below = (path for folder in level for path in _entries(folder) if path.is_dir())
+        level = list(islice(filter(wanted, below), MOST_FOLDERS))
+
+
+def _entries(folder: Path) -> list[Path]:
+    """Without hidden files and what macOS adds to archives."""
+    try:
+        return sorted(p for p in folder.iterdir() if not p.name.startswith((".", "__")))
+    except PermissionError:
+        return []

@@ -1,0 +1,121 @@
+"""Which word list belongs to a legacy checkpoint, and how its family turned text into ids."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from textcnn_v1.data.tokens import TOKENIZERS, tokenizer
+from textcnn_v1.data.vocabulary import Vocabulary
+from textcnn_v1.errors import TextCNNError
+from textcnn_v1.legacy.word_lists import WordList, read_list, read_word_list
+from textcnn_v1.storage.stored import numbered
+
+_LABEL_FILES = ("labels.txt", "label_set.txt")
+_LIST_SUFFIXES = ("", ".txt", ".pik", ".pkl", ".pickle", ".json", ".vocab")
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What a user can tell us about a legacy run."""
+
+    vocab: Path | None = None
+    labels: str | Sequence[str] | None = None  # Names, "a,b", or a file of names.
+    encoding: str | None = None  # Of text lists.
+
+
+def find_words(nearby: Iterable[list[Path]], size: int, hints: Hints) -> WordList | None:
+    """The nearest list of `size` words. If lists were found but none serves, says why."""
+    faults = []
+    for files in [[hints.vocab]] if hints.vocab else map(_vocabulary_files, nearby):
+        lists = {}
+        for file in files:
+            try:
+                lists[file] = _sized(read_word_list(file, hints.encoding), size, file)
+            except TextCNNError as error:
+                faults.append(error)
+        if ours := [found for found in lists.values() if found.rules]:
+            return ours[0]
+        if len({tuple(found.words) for found in lists.values()}) > 1:
+            listed = ", ".join(map(str, lists))
+            raise TextCNNError(f"Several vocabularies fit: {listed}. Choose one with --vocab.")
+        if lists:  # Of equal lists, the one that says most about itself.
+            return max(lists.values(), key=lambda found: bool(found.pipeline))
+    if faults:
+        raise faults[0]
+    return None
+
+
+def _vocabulary_files(files: list[Path]) -> list[Path]:
+    return [f for f in files if "vocab" in f.name.lower() and f.suffix in _LIST_SUFFIXES]
+
+
+def _sized(found: WordList, size: int, file: Path) -> WordList:
+    if len(found.words) != size:
+        raise TextCNNError(
+            f"The vocabulary {file} has the wrong size: {len(found.words):,} words, for an "
+            f"embedding of {size:,} rows. Name the right file with --vocab."
+        )
+    return found
+
+
+def as_vocabulary(found: WordList, family: str, length: int) -> Vocabulary:
+    words, pipeline = found.words, found.pipeline or family
+    if found.rules:
+        try:
+            vocabulary = Vocabulary(words, **found.rules)
+            if vocabulary.tokenizer in TOKENIZERS and vocabulary.length == length:
+                return vocabulary
+        except TypeError:
+            pass
+    elif pipeline == "britz":
+        name = "britz-uncleaned" if _cleaning_erases(words) else "britz"
+        return Vocabulary(words, name, length, unknown_id=0)
+    elif pipeline == "brightmart":
+        return Vocabulary(words, "brightmart", length, words.index("UNK") if "UNK" in words else 1)
+    elif pipeline == "gaussic" and sum(len(word) > 1 for word in words) <= 2:
+        return Vocabulary(words, "characters", length, unknown_id=None, pad_front=True)
+    raise TextCNNError(
+        "Nothing tells how this checkpoint's program turned text into ids, so it takes only ids: "
+        "model.logits(ids) in Python."
+    )
+
+
+def _cleaning_erases(words: list[str]) -> bool:
+    """A vocabulary made after Britz's cleaning has only words that come through it whole."""
+    sample, tokens = words[1 :: max(1, len(words) // 2000)], tokenizer("britz")
+    lost = sum("".join(tokens(word)) != word for word in sample)
+    return lost > len(sample) / 100
+
+
+def find_labels(
+    nearby: Iterable[list[Path]], found: WordList | None, count: int, hints: Hints
+) -> tuple[str, ...]:
+    """The user's names, else the run's own, else column numbers."""
+    if hints.labels is not None:
+        names = _given_labels(hints.labels, hints.encoding)
+        if len(names) != count or len(set(names)) != count:
+            raise TextCNNError(
+                f"--labels needs {count:,} different names, not {len(set(names)):,}."
+            )
+        return names
+    if found and found.labels and len(set(found.labels)) == count:
+        return tuple(found.labels)
+    for file in (f for files in nearby for f in files if f.name in _LABEL_FILES):
+        try:
+            names = tuple(filter(None, read_list(file, hints.encoding)))
+        except TextCNNError:
+            continue
+        if len(names) == len(set(names)) == count:
+            return names
+    return numbered(count)
+
+
+def _given_labels(given: str | Sequence[str], encoding: str | None) -> tuple[str, ...]:
+    if not isinstance(given, str):
+        return tuple(map(str, given))
+    if os.path.isfile(given):
+        return tuple(filter(None, read_list(Path(given), encoding)))
+    return tuple(name.strip() for name in given.split(","))

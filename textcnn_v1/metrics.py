@@ -1,0 +1,67 @@
+"""From logits to decisions and scores."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+THRESHOLDS = (0.02, *(n / 20 for n in range(1, 20)))
+MOST_CONFUSION_LABELS = 2000
+
+
+def probabilities(logits: np.ndarray, multi_label: bool) -> np.ndarray:
+    if multi_label:
+        return np.exp(-np.logaddexp(0, -logits))
+    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+def best_threshold(chances: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    """The threshold with the highest micro F1, nearest a half on a tie, and that F1."""
+    wanted = chances[truth]
+
+    def micro_f1(threshold: float) -> float:
+        found = np.count_nonzero(chances >= threshold)
+        return 2 * np.count_nonzero(wanted >= threshold) / max(found + wanted.size, 1)
+
+    threshold = max(sorted(THRESHOLDS, key=lambda t: abs(t - 0.5)), key=micro_f1)
+    return threshold, float(micro_f1(threshold))
+
+
+def report(
+    truth: Sequence[tuple[str, ...]],
+    predicted: Sequence[tuple[str, ...]],
+    labels: Sequence[str],
+    multi_label: bool,
+) -> dict[str, Any]:
+    """Scores for every label of the model, then for those it never saw, which are all errors."""
+    from sklearn import metrics
+    from sklearn.preprocessing import MultiLabelBinarizer
+
+    counts = Counter(name for names in truth for name in names)
+    unseen = sorted(counts.keys() - set(labels))
+    names = [*labels, *unseen]
+    binarizer = MultiLabelBinarizer(classes=names, sparse_output=True)
+    pair = binarizer.fit_transform(truth), binarizer.transform(predicted)
+    scores = metrics.precision_recall_fscore_support(*pair, zero_division=0)
+    # A label that is neither in the data nor predicted has no F1, so the macro mean omits it.
+    present = np.flatnonzero((pair[0] + pair[1]).sum(axis=0))
+    confusion = None
+    if multi_label:
+        confusion = metrics.multilabel_confusion_matrix(*pair).tolist()
+    elif len(names) <= MOST_CONFUSION_LABELS:
+        confusion = (pair[0].T @ pair[1]).toarray().tolist()
+    return {
+        "examples": len(truth),
+        "accuracy": float(metrics.accuracy_score(*pair)),
+        "macro_f1": float(scores[2][present].mean()) if present.size else 0.0,
+        "micro_f1": float(metrics.f1_score(*pair, average="micro", zero_division=0)),
+        "labels": names,
+        "per_class": {
+            name: {"precision": float(p), "recall": float(r), "f1": float(f), "support": int(n)}
+            for name, p, r, f, n in zip(names, *scores, strict=True)
+        },
+        "confusion_matrix": confusion,
+        "unseen_labels": {name: counts[name] for name in unseen},
+    }

@@ -1,0 +1,1 @@
+"""Models on disk: our run folder, checkpoint files and exports."""

@@ -1,0 +1,46 @@
+"""What a run has measured so far. This is the run folder's metrics.json."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    step: int
+    train_loss: float  # Of the batches since the evaluation before, with dropout on.
+    train_accuracy: float
+    dev_loss: float
+    dev_accuracy: float  # In multi-label data, the share of texts with every label right.
+    dev_score: float  # What picks the best step: accuracy, or micro F1 in multi-label data.
+    threshold: float  # The probability from which a label counts, in multi-label data.
+
+
+@dataclass
+class History:
+    step: int = 0  # Of the newest checkpoint.
+    seconds: float = 0.0
+    evaluations: list[Evaluation] = field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, value: dict[str, Any]) -> History:
+        evaluations = [Evaluation(**entry) for entry in value["evaluations"]]
+        return cls(value["step"], value["seconds"], evaluations)
+
+    @property
+    def best(self) -> Evaluation | None:
+        """The highest dev score; the later one on a tie."""
+        return max(self.evaluations, key=lambda e: (e.dev_score, e.step), default=None)
+
+    @property
+    def best_step(self) -> int:
+        return self.best.step if self.best else self.step
+
+    def stalled_for(self) -> int:
+        """Evaluations since the dev score or the dev loss last set a record."""
+        if not self.evaluations:
+            return 0
+        scores = [e.dev_score for e in self.evaluations]
+        losses = [round(e.dev_loss, 3) for e in self.evaluations]
+        return len(scores) - 1 - max(scores.index(max(scores)), losses.index(min(losses)))

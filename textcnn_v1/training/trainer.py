@@ -1,0 +1,139 @@
+"""The training graph and its session."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow.compat.v1 as tf
+
+from textcnn_v1 import metrics
+from textcnn_v1.data.prepare import Prepared
+from textcnn_v1.graph.averaging import AVERAGE_EVERY, build_average
+from textcnn_v1.graph.names import NAMES
+from textcnn_v1.graph.optimizer import build_update
+from textcnn_v1.graph.sessions import assign, batch_slices, network_class, new_graph, new_session
+
+CALIBRATION_TEXTS = 1024
+
+
+class StepResult(NamedTuple):
+    loss: float
+    accuracy: float
+    summary: bytes
+
+
+class Trainer:
+    def __init__(
+        self, data: Prepared, engine: str = "fast", histograms: bool = False, threads: int = 0
+    ) -> None:
+        self.data, self.config = data, data.config
+        with new_graph().as_default() as graph:
+            step = tf.get_variable(NAMES[self.config.names].step, initializer=0, trainable=False)
+            self.net = net = network_class(engine)(config=self.config, global_step=step)
+            self.update = build_update(net)
+            self.average = build_average(net) if self.config.average_decay else None
+
+            tf.summary.scalar("loss", net.loss)
+            tf.summary.scalar("accuracy", net.accuracy)
+            for name, gradient in self.update.gradients.items() if histograms else ():
+                values = gradient.values if isinstance(gradient, tf.IndexedSlices) else gradient
+                tf.summary.histogram(f"{name}/grad/hist", values)
+                tf.summary.scalar(f"{name}/grad/sparsity", tf.nn.zero_fraction(values))
+            self.summary = tf.summary.merge_all()
+
+            self.variables = {variable.op.name: variable for variable in tf.global_variables()}
+            self.finite = [tf.reduce_all(tf.is_finite(v)) for v in net.variables.values()]
+            self.saver = tf.train.Saver()
+            self.session = new_session(graph, threads)
+            self.session.run(tf.global_variables_initializer())
+        graph.finalize()  # A graph that grows inside the loop is the classic leak.
+        self._start_embedding()
+
+    def _start_embedding(self) -> None:
+        net, vectors = self.net, self.data.vectors
+        table = self.session.run(net.W)
+        if vectors:
+            table[vectors.ids] = vectors.values
+        if self.config.zero_padding:
+            table[0] = 0
+        self.load({variable.op.name: table for variable in net.tables})
+
+    def load(self, weights: Mapping[str, np.ndarray]) -> None:
+        assign(self.session, {name: self.variables[name] for name in weights}, weights)
+
+    def resume(self, weights: Mapping[str, np.ndarray]) -> None:
+        assign(self.session, self.variables, weights)
+        if self.average:
+            self.session.run(self.average.swap)
+
+    def step(self, number: int, ids: np.ndarray, targets: np.ndarray) -> StepResult:
+        net = self.net
+        feed_dict = {
+            net.input_x: ids,
+            net.input_y: targets,
+            net.dropout_keep_prob: self.config.keep_prob,
+            net.is_training: True,
+        }
+        fetches = [self.update.op, net.loss, net.accuracy, self.summary]
+        _, loss, accuracy, summary = self.session.run(fetches, feed_dict)
+        if self.average and number % AVERAGE_EVERY == 1:
+            self.session.run(self.average.update)
+        return StepResult(float(loss), float(accuracy), summary)
+
+    @contextmanager
+    def finished_model(self) -> Iterator[None]:
+        """Inside, the variables are fit to use: averaged, with statistics that match them."""
+        if self.average:
+            self.session.run(self.average.swap)
+        if self.config.batch_norm:
+            self._calibrate()
+        yield
+        if self.average:
+            self.session.run(self.average.swap)
+
+    def _calibrate(self) -> None:
+        """Measure the batch norm's statistics, since their moving averages lag far behind."""
+        net, train = self.net, self.data.train
+        rows = np.random.default_rng(0).permutation(len(train))[:CALIBRATION_TEXTS]
+        batches = [train.ids[rows[part]] for part in batch_slices(len(rows), train.ids.shape[1])]
+        moments = [self.session.run(net.batch_moments, {net.input_x: ids}) for ids in batches]
+        sizes = [len(ids) for ids in batches]
+        for width in self.config.filter_sizes:
+            _, mean_name, variance_name = net.names.norm(width)
+            means = np.array([batch[mean_name] for batch in moments])
+            variances = np.array([batch[variance_name] for batch in moments])
+            mean = np.average(means, 0, sizes)
+            variance = np.average(variances + (means - mean) ** 2, 0, sizes)
+            self.load({mean_name: mean, variance_name: variance})
+
+    def score_dev(self) -> dict[str, float]:
+        """The dev fields of an `Evaluation`."""
+        net, dev = self.net, self.data.dev
+        loss, right, chances = 0.0, 0.0, []
+        for rows in batch_slices(*dev.ids.shape):
+            ids = dev.ids[rows]
+            feed_dict = {net.input_x: ids, net.input_y: dev.targets[rows], net.dropout_keep_prob: 1}
+            batch = self.session.run([net.error, net.accuracy, net.probabilities], feed_dict)
+            loss += float(batch[0]) * len(ids)
+            right += round(float(batch[1]) * len(ids))
+            if self.config.multi_label:
+                chances.append(batch[2])
+        accuracy = score = right / len(dev)
+        threshold = 0.5
+        if chances:
+            every, truth = np.concatenate(chances), dev.targets[:]
+            threshold, score = metrics.best_threshold(every, truth)
+            accuracy = float(((every >= threshold) == truth).all(axis=1).mean())
+        return {
+            "dev_loss": loss / len(dev) + float(self.session.run(net.penalty)),
+            "dev_accuracy": accuracy,
+            "dev_score": score,
+            "threshold": threshold,
+        }
+
+    def is_finite(self) -> bool:
+        return all(self.session.run(self.finite))
+
+    def weights(self) -> dict[str, np.ndarray]:
+        return self.session.run(self.net.variables)
