@@ -1,14 +1,53 @@
-"""Other people's data and checkpoints, which some tests read from beside the checkout."""
+"""Places and helpers that several test files use."""
 
+import json
 import os
+import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
-SHARED = ROOT.parent / "shared"
+SHARED = ROOT.parent / "shared"  # Other people's data and checkpoints, beside the checkout.
 GOLDEN = ROOT / "tests" / "golden"
+INPUTS = ROOT / "tests" / "inputs"
+PROGRAM = [sys.executable, "-m", "textcnn_v1"]
 
-needs_shared = pytest.mark.skipif(
-    not SHARED.is_dir() and not os.environ.get("CI"), reason="../shared is absent"
-)
+TINY = {"embedding_size": 8, "num_filters": 4}
+TINY_FLAGS = ["--embedding-size", "8", "--num-filters", "4"]
+
+IN_CI = bool(os.environ.get("CI"))
+needs_shared = pytest.mark.skipif(not SHARED.is_dir() and not IN_CI, reason="../shared is absent")
+only_in_ci = pytest.mark.skipif(not IN_CI, reason="slow, or needs TensorFlow 1.15; set CI=1")
+
+
+def golden(case):
+    """A golden folder's facts and arrays."""
+    folder = GOLDEN / case
+    return json.loads((folder / "expected.json").read_text()), np.load(folder / "expected.npz")
+
+
+def copy_of(folder, tmp_path, name="copy"):
+    return Path(shutil.copytree(folder, tmp_path / name))
+
+
+def snapshot(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def succeed(*command, **options):
+    """Run a program that has to end well."""
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def assert_same_page(stored, fresh):
+    """Equal but for the last digits of decimals, which differ between processors."""
+    old, new = (re.split(r"(\d+\.\d+)", text.strip()) for text in (stored, fresh))
+    assert old[::2] == new[::2], "Run scripts/write_docs.py"
+    assert list(map(float, old[1::2])) == pytest.approx(list(map(float, new[1::2])), abs=0.06)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
+from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from textcnn_v1.data.arguments import as_examples, as_texts
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.explanation import Explanation, explain
+from textcnn_v1.export import export
 from textcnn_v1.graph.imported import Imported
 from textcnn_v1.graph.predictor import Predictor, Rebuilt
 from textcnn_v1.storage.stored import StoredModel
@@ -45,6 +48,9 @@ class Classifier:
         self.labels = list(stored.labels)
         self.multi_label = stored.config.multi_label
         self.predictor = open_predictor(stored, engine, threads)
+        # Maxima may skip a NaN, so finite logits do not prove finite weights.
+        weights = stored.graph.weights if stored.graph else stored.weights
+        self._sound = all(np.isfinite(v).all() for n, v in weights.items() if "/Ada" not in n)
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -94,14 +100,20 @@ class Classifier:
         """The phrases for and against `label`, or each text's likeliest label."""
         return explain(self.stored, as_texts(texts), label)
 
+    def export(self, out: str | PathLike[str], format: str) -> None:
+        """Write a new folder, in the format "tf1" or "savedmodel"."""
+        export(self.stored, format, Path(out).expanduser())
+
     def stream(self, texts: Iterable[str]) -> Iterator[Chunk]:
         """Results in input order, in constant memory."""
         vocabulary, remaining = self.vocabulary, iter(texts)
         size = max(1, VALUES_PER_CHUNK // (vocabulary.length + len(self.labels)))
         while chunk := list(islice(remaining, size)):
             ids, cut, unknown = vocabulary.encode(chunk)
-            chances = metrics.probabilities(self.logits(ids), self.multi_label)
-            yield Chunk(chunk, chances, cut, unknown)
+            logits = self.logits(ids)
+            if not (self._sound and np.isfinite(logits).all()):
+                raise TextCNNError("The model has NaN or infinite values, so it gives no labels.")
+            yield Chunk(chunk, metrics.probabilities(logits, self.multi_label), cut, unknown)
 
     def decide(self, probabilities: np.ndarray) -> list[Any]:
         if self.multi_label:

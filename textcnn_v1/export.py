@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 
 def export(model: StoredModel, kind: str, out: Path) -> None:
     """`kind` is "tf1" or "savedmodel". The folder appears whole or not at all."""
+    if kind not in ("tf1", "savedmodel"):
+        raise TextCNNError(f"There is no format {kind!r}. Choose tf1 or savedmodel.")
     model.require_rebuilt("export")
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise TextCNNError(f"{out} already exists. Pass another --out.")

@@ -1,12 +1,10 @@
 """Both engines against the numbers that TensorFlow 1.15.5 recorded."""
 
-import json
-
 import numpy as np
 import pytest
 import tensorflow.compat.v1 as tf
 
-from tests.shared import GOLDEN
+from tests.shared import GOLDEN, golden
 from textcnn_v1.config import ENGINES, preset_config
 from textcnn_v1.graph.optimizer import build_update
 from textcnn_v1.graph.sessions import assign, network_class, new_graph, new_session
@@ -17,8 +15,7 @@ CASES = ["britz", "britz-5class", "brightmart-bn", "brightmart-bn-multilabel"]
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("case", CASES)
 def test_logits_loss_gradients_and_twenty_steps(case, engine):
-    facts = json.loads((GOLDEN / case / "expected.json").read_text())
-    expected = np.load(GOLDEN / case / "expected.npz")
+    facts, expected = golden(case)
     reader = tf.train.load_checkpoint(str(GOLDEN / case / facts["checkpoint"]))
     saved = {name: reader.get_tensor(name) for name in facts["variables"]}
     same = "sequence_length vocab_size embedding_size num_filters num_classes multi_label"

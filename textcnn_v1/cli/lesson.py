@@ -1,6 +1,7 @@
 """List the lessons on graph mode, or run one."""
 
 import argparse
+import logging
 
 from textcnn_v1.cli import options
 from textcnn_v1.cli.output import print_json, say
@@ -30,6 +31,7 @@ def run(args: argparse.Namespace) -> None:
     if args.number > len(lessons):
         raise TextCNNError(f"There is no lesson {args.number}. They run from 1 to {len(lessons)}.")
     lesson = lessons[args.number - 1]
+    logging.disable(logging.ERROR)  # Notes from training, and of the mistakes made on purpose.
     if args.json:
         cells = [cell._asdict() for cell in runner.run(lesson)]
         print_json({"number": lesson.number, "title": lesson.title, "cells": cells})

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from textcnn_v1.data.examples import Examples
+from textcnn_v1.data.formats.labels import gist
 from textcnn_v1.errors import TextCNNError
 
 
@@ -25,7 +26,15 @@ def as_examples(texts: Iterable[str], labels: Iterable[Any]) -> Examples:
         raise TextCNNError(f"There are {len(items):,} texts but {len(names):,} labels.")
     if not items:
         raise TextCNNError("There are no examples.")
-    return Examples(items, names)
+    examples = Examples(items, names)
+    spellings: dict[str, str] = {}
+    for name in sorted(examples.label_set()):
+        if (first := spellings.setdefault(gist(name), name)) != name:
+            raise TextCNNError(
+                f"The labels {first!r} and {name!r} differ only in case or in how they are typed. "
+                "Spell them the same, or give them different names."
+            )
+    return examples
 
 
 def _column(values: Any, what: str) -> list[Any]:

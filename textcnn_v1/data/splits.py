@@ -44,7 +44,7 @@ def _stratified(examples: Examples, order: list[int], size: int) -> np.ndarray:
             spare.append(row)
         seen.update(examples.labels[row])
     if not spare:
-        raise TextCNNError("No label has two examples, so none can be held out. Pass --dev FILE.")
+        raise TextCNNError("There are too few examples of each label to hold any out as dev data.")
     spare.sort(key=rarest_labels(examples).__getitem__)
     size = min(size, len(spare))
     return np.array(spare)[(np.arange(size) * 2 + 1) * len(spare) // (2 * size)]

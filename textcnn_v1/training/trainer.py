@@ -34,8 +34,10 @@ class Trainer:
             self.update = build_update(net)
             self.average = build_average(net) if self.config.average_decay else None
 
-            tf.summary.scalar("loss", net.loss)
-            tf.summary.scalar("accuracy", net.accuracy)
+            # tf.summary.scalar would say "loss_1", since the model has a scope called "loss".
+            scalars = tf.stack([net.loss, net.accuracy])
+            summary = tf.raw_ops.ScalarSummary(tags=["loss", "accuracy"], values=scalars)
+            tf.add_to_collection(tf.GraphKeys.SUMMARIES, summary)
             for name, gradient in self.update.gradients.items() if histograms else ():
                 values = gradient.values if isinstance(gradient, tf.IndexedSlices) else gradient
                 tf.summary.histogram(f"{name}/grad/hist", values)

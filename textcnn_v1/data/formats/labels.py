@@ -19,7 +19,7 @@ class LabelBook:
 
     def __init__(self) -> None:
         self._names: dict[Label, tuple[str, ...]] = {}
-        self._first: dict[str, tuple[str, str]] = {}  # By `_gist`: first spelling and place.
+        self._first: dict[str, tuple[str, str]] = {}  # By `gist`: first spelling and place.
 
     def names(self, label: Label, file: str, line: int) -> tuple[str, ...]:
         if label not in self._names:
@@ -32,7 +32,7 @@ class LabelBook:
         name = unicodedata.normalize("NFC", " ".join(spelling.split()))
         if not name:
             raise TextCNNError(f"{file}: line {line} has no label. Add one, or remove the line.")
-        first, place = self._first.setdefault(_gist(name), (name, f"{file}, line {line}"))
+        first, place = self._first.setdefault(gist(name), (name, f"{file}, line {line}"))
         if name != first:
             how = "case" if name.casefold() == first.casefold() else "how they are typed"
             raise TextCNNError(
@@ -42,9 +42,9 @@ class LabelBook:
         return name
 
 
-def _gist(name: str) -> str:
+def gist(name: str) -> str:
     """The same for `good`, `Good`, `good.` and full-width letters, and for `1` and `1.0`."""
-    name = unicodedata.normalize("NFKC", name).casefold()
+    name = unicodedata.normalize("NFKC", name).casefold().strip()
     return re.sub(r"(?<=.)\.0*$", "", name)
 
 

@@ -1,0 +1,25 @@
+"""The benchmark, for an idle Linux machine. It prints Markdown tables.
+
+    python scripts/benchmark peers      against TensorFlow 1.15, Keras 3 and PyTorch
+    python scripts/benchmark sizes      the fast engine against the literal one, at the extremes
+    python scripts/benchmark commands   whole commands and Python calls
+    python scripts/benchmark scale      a million texts
+
+PyTorch is no dependency of the package. Install torch==2.13.0 here, or set TORCH_PYTHON.
+"""
+
+import argparse
+import logging
+
+from engines import peers, sizes
+from interfaces import commands, scale
+
+PARTS = {"peers": peers, "sizes": sizes, "commands": commands, "scale": scale}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("part", choices=PARTS)
+    logging.disable(logging.WARNING)
+    PARTS[parser.parse_args().part]()

@@ -1,0 +1,92 @@
+"""The training step and prediction: against other frameworks, and across sizes."""
+
+import numpy as np
+from races import Work, race
+
+from textcnn_v1.cli.output import print_table
+from textcnn_v1.config import PRESETS, Config
+from textcnn_v1.data.named import load_named
+from textcnn_v1.data.prepare import prepare
+
+TF1 = "TensorFlow 1.15"
+
+
+def mr_ids(preset: str) -> tuple[Config, np.ndarray]:
+    data = prepare(load_named("mr"), PRESETS[preset])
+    return data.config, np.random.default_rng(0).permutation(data.train.ids)
+
+
+def zipf_ids(texts: int, length: int, vocab_size: int) -> np.ndarray:
+    chances = 1 / np.arange(1, vocab_size)
+    words = np.random.default_rng(0).choice(
+        vocab_size - 1, (texts, length), p=chances / chances.sum()
+    )
+    return (words + 1).astype(np.int32)
+
+
+def distinct_texts(ids: np.ndarray, count: int) -> np.ndarray:
+    """Texts of MR's lengths, whose words are drawn anew with MR's frequencies."""
+    random = np.random.default_rng(0)
+    rows = random.choice(ids[(ids > 0).sum(axis=1) > 4], count)
+    return np.where(rows > 0, random.choice(ids[ids > 0], rows.shape), 0)
+
+
+def peers() -> None:
+    (britz, ids), (brightmart, long_ids) = mr_ids("britz"), mr_ids("brightmart")
+    unpadded = britz.changed(sequence_length=400, vocab_size=50_000)
+    races = {
+        "`britz` step on MR": (
+            Work("step", britz, ids[: 64 * 40], 64),
+            ["literal", TF1, "Keras", "Keras, XLA", "PyTorch"],
+        ),
+        "`brightmart` step on MR": (Work("step", brightmart, long_ids[: 64 * 8], 64), [TF1]),
+        "step on unpadded 400-token texts": (
+            Work("step", unpadded, zipf_ids(64 * 6, 400, 50_000), 64),
+            [TF1],
+        ),
+        "100,000 texts, ids to logits": (
+            Work("predict", britz, distinct_texts(ids, 100_000), 100_000),
+            [TF1],
+        ),
+        "one text, model loaded": (Work("predict", britz, ids[:1000], 1), [TF1]),
+    }
+    rows = []
+    for title, (work, others) in races.items():
+        results = race(work, ["fast", *others], rounds=3 if work.batch_size > 64 else 5)
+        for name, times in results.items():
+            low, high = (_milliseconds(pick(times.seconds)) for pick in (min, max))
+            ratio = times.median / results["fast"].median
+            figures = [_milliseconds(times.median), f"{low} to {high}", f"{ratio:.1f}×"]
+            rows.append(
+                [title if name == "fast" else "", name, *figures, f"{times.megabytes:,.0f}"]
+            )
+    print_table(["work", "contender", "median ms", "range", "against fast", "peak MB"], rows)
+
+
+def sizes() -> None:
+    britz, ids = mr_ids("britz")
+    cases = {f"batch {size:,}": (britz, size) for size in (1, 1024)}
+    cases["vocabulary 500,000"] = (britz.changed(vocab_size=500_000), 64)
+    cases["1,000 classes"] = (britz.changed(num_classes=1000), 64)
+    rows = []
+    for title, (config, size) in cases.items():
+        row = [title]
+        for kind, onednn in (
+            ("step", False),
+            ("step", True),
+            ("predict", False),
+            ("predict", True),
+        ):
+            calls = {1: 100, 64: 6, 1024: 2}[size]
+            results = race(
+                Work(kind, config, ids[: size * calls], size), ["fast", "literal"], 3, onednn
+            )
+            row.append(f"{results['literal'].median / results['fast'].median:.2f}×")
+        rows.append(row)
+    print_table(
+        ["literal against fast", "step", "step, oneDNN", "predict", "predict, oneDNN"], rows
+    )
+
+
+def _milliseconds(seconds: float) -> str:
+    return f"{1000 * seconds:,.{0 if seconds > 0.1 else 1 if seconds > 0.002 else 2}f}"

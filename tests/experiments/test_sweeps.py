@@ -1,0 +1,70 @@
+import pytest
+
+from tests.shared import INPUTS, TINY_FLAGS, needs_shared
+from textcnn_v1.data.named import load_named
+from textcnn_v1.experiments import blog, kim
+from textcnn_v1.experiments.folds import make_folds
+
+CV = ["cv", "sample", "--folds", 2, "--steps", 20, "--json", *TINY_FLAGS]
+
+
+def test_every_text_is_tested_once_and_never_trained_on():
+    dataset = load_named("sample")
+    folds = make_folds(dataset, 3, seed=0, stratified=True)
+    assert sorted(text for fold in folds for text in fold.test.texts) == sorted(dataset.train.texts)
+    assert all(set(fold.train.texts).isdisjoint(fold.test.texts) for fold in folds)
+
+
+def test_finished_folds_are_kept_and_only_for_the_same_settings(cli, tmp_path):
+    first = cli(*CV, "--jobs", 1).json
+    assert [fold["examples"] for fold in first["folds"]] == [500, 500]
+    next(tmp_path.glob("runs/folds/*.json")).unlink()
+    again = cli(*CV, "--jobs", 1)
+    assert again.json == first and again.err.count("Finished") == 1
+    assert cli(*CV, "--jobs", 1, "--l2", 0.1).err.count("Finished") == 2
+
+
+def test_jobs_and_a_dask_cluster_give_the_same_results(cli):
+    from distributed import LocalCluster
+
+    alone = cli(*CV, "--jobs", 1, "--out", "alone").json
+    assert cli(*CV, "--jobs", 2, "--out", "jobs").json == alone
+    with LocalCluster(
+        n_workers=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+    ) as cluster:
+        assert cli(*CV, "--scheduler", cluster.scheduler_address, "--out", "dask").json == alone
+
+
+def test_cv_on_multi_label_data(cli, tmp_path):
+    (tmp_path / "many.txt").write_bytes((INPUTS / "other/multi-label.txt").read_bytes() * 4)
+    result = cli("cv", "many.txt", "--folds", 2, "--jobs", 1, "--json")
+    assert result.json["micro_f1"] > 0.8
+
+
+@needs_shared
+def test_the_blogs_facts_are_measured_and_its_curves_drawn(cli, tmp_path, monkeypatch):
+    tiny = {"steps": 4, "evaluate_every": 2, "embedding_size": 4, "num_filters": 2}
+    monkeypatch.setattr(blog, "RECIPES", {n: {"preset": n, **tiny} for n in ("britz", "default")})
+    report = cli("reproduce", "blog", "--quick", "--jobs", 1, "--json").json
+    assert len(report["facts"]) == 12
+    assert all(fact["stated"] == fact["measured"] for fact in report["facts"])
+    assert all(row["best"] >= row["last"] for row in report["accuracies"])
+    assert (tmp_path / report["plot"]).stat().st_size > 5000
+    assert "optimistic" in cli("reproduce", "blog", "--quick").out
+
+
+@needs_shared
+def test_kims_table_names_other_vectors(cli, tmp_path, monkeypatch):
+    settings = {"preset": "kim", "steps": 2, "num_filters": 2}
+    monkeypatch.setitem(kim.VARIANTS, "static", kim.VARIANTS["static"]._replace(settings=settings))
+    monkeypatch.setitem(kim.SEEDS, "trec", 2)
+    (tmp_path / "v.txt").write_text("What 1 2\nWho 2 1\n")
+    flags = ["--sets", "trec", "--variants", "static", "tfidf", "--vectors", "v.txt", "--jobs", 1]
+    assert "not the GoogleNews" in cli("reproduce", "kim", *flags).out
+    static, tfidf = cli("reproduce", "kim", *flags, "--json").json["cells"]
+    assert (static["published"], len(static["runs"])) == (92.8, 2)
+    assert static["difference"] == pytest.approx(sum(static["runs"]) / 2 - 92.8)
+    assert 85 < tfidf["accuracy"] < 93

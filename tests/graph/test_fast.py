@@ -1,0 +1,103 @@
+"""The fast form equals the literal one."""
+
+import numpy as np
+import pytest
+import tensorflow.compat.v1 as tf
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from textcnn_v1.config import ENGINES, PRESETS
+from textcnn_v1.graph import optimizer, predictor
+from textcnn_v1.graph.sessions import assign, network_class, new_graph, new_session, weight_shapes
+
+
+@st.composite
+def cases(draw):
+    """Ids from so few words that n-grams repeat, in rows from empty to full; and widths."""
+    length = draw(st.integers(1, 9))
+    rows = draw(st.lists(st.lists(st.integers(0, 4), max_size=length), min_size=1, max_size=5))
+    widths = draw(st.lists(st.integers(1, length), min_size=1, max_size=2, unique=True))
+    return [row + [0] * (length - len(row)) for row in rows], widths
+
+
+def random_weights(config):
+    random = np.random.default_rng(0)
+    weights = {n: random.normal(0, 0.7, shape) for n, shape in weight_shapes(config).items()}
+    return {n: np.abs(w) + 0.1 if n.endswith("variance") else w for n, w in weights.items()}
+
+
+def sized(config, ids, widths):
+    sizes = {"vocab_size": 6, "num_classes": 3, "embedding_size": 3, "num_filters": 4}
+    return config.changed(sequence_length=len(ids[0]), filter_sizes=widths, **sizes)
+
+
+def train(config, engine, batches):
+    """The first batch's logits, loss and gradients, and every variable after all batches."""
+    with new_graph().as_default() as graph, new_session(graph) as session:
+        step = tf.get_variable("step", initializer=0, trainable=False)
+        net = network_class(engine)(config=config, global_step=step)
+        update = optimizer.build_update(net)
+        session.run(tf.global_variables_initializer())
+        assign(session, net.variables, random_weights(config))
+        fetches = {f"d {n}": tf.convert_to_tensor(g) for n, g in update.gradients.items()}
+        fetches |= {"logits": net.scores, "loss": net.loss}
+        results = []
+        for ids in batches:
+            feed = {net.input_x: ids, net.input_y: np.eye(3)[np.arange(len(ids)) % 3]}
+            feed |= {net.dropout_keep_prob: config.keep_prob, net.is_training: True}
+            results.append(session.run([fetches, update.op], feed)[0])
+        return results[0] | session.run({v.op.name: v for v in tf.global_variables()})
+
+
+RECIPES = {
+    **PRESETS,
+    "brightmart": PRESETS["brightmart"].changed(clip_norm=0.05),
+    "multichannel": PRESETS["kim"].changed(vector_mode="multichannel", max_norm=0.5),
+}
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+@settings(max_examples=4)
+@given(cases())
+@example(([[0, 0, 0]], [3]))
+@example(([[1, 2, 1, 2, 1, 2], [3, 0, 0, 0, 4, 0], [0] * 6, [4, 0, 0, 0, 0, 0]], [2, 6]))
+def test_values_gradients_and_a_step_are_equal(recipe, case):
+    ids, widths = case
+    config = sized(RECIPES[recipe], ids, widths)
+    fast, literal = (train(config, engine, [ids]) for engine in ENGINES)
+    assert fast.keys() == literal.keys()
+    for name, value in literal.items():
+        # Adam's first step is the gradient's sign, which is noise where the gradient is zero.
+        sure = np.abs(literal.get(f"d {name}", np.ones_like(value))) > 1e-3
+        sure |= config.optimizer != "adam"
+        np.testing.assert_allclose(fast[name][sure], value[sure], 2e-4, 2e-4, err_msg=name)
+
+
+@pytest.mark.parametrize("table_limit", [0, 10**6])
+@pytest.mark.parametrize("preset", ["britz", "brightmart"])
+@settings(max_examples=6)
+@given(cases())
+def test_predictions_are_equal_with_and_without_the_table(preset, table_limit, case):
+    ids, widths = case
+    config = sized(PRESETS[preset], ids, widths)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(predictor, "MAX_TABLE_VALUES", table_limit)
+        models = [predictor.Rebuilt(config, random_weights(config), e) for e in ENGINES]
+    np.testing.assert_allclose(*(model.logits(ids) for model in models), atol=1e-5)
+
+
+def test_sparse_adadelta_equals_the_dense_one(monkeypatch):
+    batches = [[[1, 2, 0]], [[3, 3, 4]], [[4, 0, 0]], [[1, 5, 2]], [[1, 2, 3]]]
+    config = sized(PRESETS["kim"], batches[0], [2])
+    sparse = train(config, "fast", batches)
+    monkeypatch.setattr(
+        optimizer._Adadelta,
+        "_apply_sparse",
+        lambda self, gradient, variable: self._apply_dense(
+            tf.convert_to_tensor(gradient), variable
+        ),
+    )
+    dense = train(config, "fast", batches)
+    for name, start in random_weights(config).items():
+        assert np.abs(dense[name] - start).max() > 1e-3
+        np.testing.assert_allclose(sparse[name], dense[name], atol=1e-6)
