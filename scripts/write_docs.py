@@ -1,0 +1,67 @@
+#!/usr/bin/env python
+"""Rewrites what the docs take from real runs, so that no figure or transcript is typed.
+
+    scripts/write_docs.py              the lessons' pages and notebooks
+    scripts/write_docs.py PAGE [TEXT]  that page's generated blocks, or those that contain TEXT
+
+A `console` block gets the output of its `$` lines. They run one after another in a scratch
+folder. The lines between `<!-- output of: COMMAND -->` and `<!-- end -->` get that command's.
+"""
+
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import jupytext
+
+from textcnn_v1.lessons.runner import lessons
+
+ROOT = Path(__file__).resolve().parents[1]
+CONSOLE = re.compile(r"(?ms)^(```console\n)(.*?)^(```)$")
+OUTPUT = re.compile(r"(?ms)^(<!-- output of: ([^\n]*) -->\n).*?^(<!-- end -->)$")
+
+
+def output_of(command: str, folder: Path | str) -> str:
+    print(command, file=sys.stderr)
+    done = subprocess.run(command, shell=True, cwd=folder, stdout=subprocess.PIPE, text=True)
+    if done.returncode and " compare " not in command:
+        sys.exit(f"That failed with status {done.returncode}.")
+    return done.stdout
+
+
+def write_lessons() -> None:
+    folder = ROOT / "docs" / "lessons"
+    for lesson in lessons():
+        page = folder / f"{lesson.number:02}.md"
+        text = output_of(f"textcnn-v1 lesson {lesson.number}", ROOT)
+        page.write_text(text.rstrip() + "\n", encoding="utf-8")
+        notebook = jupytext.read(lesson.path)
+        notebook.metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        for number, cell in enumerate(notebook.cells):
+            cell.id = str(number)  # Random ones would change the file each time.
+        jupytext.write(notebook, page.with_suffix(".ipynb"))
+
+
+def write_page(page: Path, only: str = "") -> None:
+    def table(match: re.Match[str]) -> str:
+        return f"{match[1]}\n{output_of(match[2], ROOT)}\n{match[3]}" if only in match[2] else match[0]
+
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "tests").symlink_to(ROOT / "tests")
+
+        def transcript(match: re.Match[str]) -> str:
+            commands = re.findall(r"(?m)^\$ (.*)", match[2])
+            return match[1] + "".join(f"$ {c}\n{output_of(c, scratch)}" for c in commands) + match[3]
+
+        text = page.read_text(encoding="utf-8")
+        text = OUTPUT.sub(table, text if only else CONSOLE.sub(transcript, text))
+    page.write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        write_page(Path(sys.argv[1]), *sys.argv[2:3])
+    else:
+        write_lessons()

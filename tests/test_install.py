@@ -1,0 +1,43 @@
+"""The package as users get it, outside the checkout."""
+
+import json
+import os
+import shutil
+import sys
+
+import pytest
+
+from tests.shared import ROOT, only_in_ci, succeed
+
+GIT = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+
+
+@only_in_ci
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_an_installed_copy_trains_predicts_and_teaches(tmp_path, way):
+    source, target = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(ROOT / "textcnn_v1", source / "textcnn_v1", ignore=shutil.ignore_patterns("*.pyc"))
+    for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE", "data_helpers.py"):
+        shutil.copy(ROOT / name, source)
+    pip = [sys.executable, "-m", "pip"]
+    if way == "wheel":
+        succeed(*pip, "wheel", "--no-deps", "-w", tmp_path, source)
+        requirement = next(tmp_path.glob("*.whl"))
+    else:
+        for arguments in (["init"], ["add", "."], ["commit", "-m", "All"]):
+            succeed(*GIT, *arguments, cwd=source)
+        requirement = f"git+{source.as_uri()}"
+    succeed(*pip, "install", "--no-deps", "--target", target, requirement)
+    shutil.rmtree(source)
+    assert not (target / "data_helpers.py").exists()
+
+    def run(*arguments):
+        environment = {**os.environ, "PYTHONPATH": str(target)}
+        return succeed(target / "bin/textcnn-v1", *arguments, env=environment, cwd=tmp_path).stdout
+
+    run("train", "sample", "--out", "run")
+    assert json.loads(run("predict", "run", "--text", "wonderful", "--json"))["label"] == "positive"
+    lessons = json.loads(run("lesson", "--json"))
+    assert len(lessons) == 12 and all(entry["file"].startswith(str(target)) for entry in lessons)
+    for entry in lessons if way == "wheel" else ():
+        assert entry["title"] in run("lesson", entry["number"])
