@@ -46,14 +46,18 @@ def write_lessons() -> None:
 
 def write_page(page: Path, only: str = "") -> None:
     def table(match: re.Match[str]) -> str:
-        return f"{match[1]}\n{output_of(match[2], ROOT)}\n{match[3]}" if only in match[2] else match[0]
+        return (
+            f"{match[1]}\n{output_of(match[2], ROOT)}\n{match[3]}" if only in match[2] else match[0]
+        )
 
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "tests").symlink_to(ROOT / "tests")
 
         def transcript(match: re.Match[str]) -> str:
             commands = re.findall(r"(?m)^\$ (.*)", match[2])
-            return match[1] + "".join(f"$ {c}\n{output_of(c, scratch)}" for c in commands) + match[3]
+            return (
+                match[1] + "".join(f"$ {c}\n{output_of(c, scratch)}" for c in commands) + match[3]
+            )
 
         text = page.read_text(encoding="utf-8")
         text = OUTPUT.sub(table, text if only else CONSOLE.sub(transcript, text))

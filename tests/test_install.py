@@ -16,7 +16,9 @@ GIT = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_an_installed_copy_trains_predicts_and_teaches(tmp_path, way):
     source, target = tmp_path / "source", tmp_path / "site"
-    shutil.copytree(ROOT / "textcnn_v1", source / "textcnn_v1", ignore=shutil.ignore_patterns("*.pyc"))
+    shutil.copytree(
+        ROOT / "textcnn_v1", source / "textcnn_v1", ignore=shutil.ignore_patterns("*.pyc")
+    )
     for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE", "data_helpers.py"):
         shutil.copy(ROOT / name, source)
     pip = [sys.executable, "-m", "pip"]

@@ -20,7 +20,7 @@ CHOICES = {
     "names": ("britz", "brightmart"),
     "vector_mode": ("tuned", "frozen", "multichannel"),
     "l2_on": ("output", "all"),
-    "optimizer": ("adam", "adadelta"),
+    "optimizer": ("adam", "adadelta", "adam+adagrad"),
     "pipeline": ("britz", "brightmart", "kim", "unicode"),
 }
 _COUNTS = (
@@ -33,7 +33,7 @@ NETWORK = (
     "batch_norm hidden_layer"
 ).split()
 _FRACTIONS = ("word_dropout", "dev_fraction", "average_decay", "norm_decay")
-_AMOUNTS = ("l2", "learning_rate", "clip_norm", "max_norm", "norm_epsilon")
+_AMOUNTS = ("l2", "rare_dropout", "learning_rate", "clip_norm", "max_norm", "norm_epsilon")
 
 
 @dataclass(frozen=True)
@@ -72,13 +72,15 @@ class Config:
     keep_prob: float = 0.5
     rescale_dropout: bool = True
     word_dropout: float = 0.0  # The share of training words replaced by the unknown word.
+    rare_dropout: float = 0.0  # At c, a word seen n times is also replaced c times in c + n.
+    share_spelling: bool = False  # Words learn from those with the same runs of letters.
     l2: float = 0.0
     l2_on: str = "output"
     max_norm: float | None = None  # Cap on each column of the output matrix.
-    average_decay: float = 0.0  # Above 0, checkpoints hold a moving average of the weights.
+    average_decay: float = 0.0  # Above 0, checkpoints hold averages of the smaller weights.
 
     # Training.
-    optimizer: str = "adam"
+    optimizer: str = "adam"  # In "adam+adagrad", Adagrad has the embedding.
     learning_rate: float = 1e-3
     clip_norm: float | None = None
     batch_size: int = 64
@@ -168,12 +170,18 @@ PRESETS = {
         _BLOG_BN,
         preset="default",
         pipeline="unicode",
-        filter_sizes=(1, 2, 3),
+        filter_sizes=(1, 2, 3, 4),
+        num_filters=96,
         embedding_start=("uniform", 0.05),
-        bias_start=ZEROS,
+        filter_start=("normal", 0.03),
+        bias_start=("constant", -1.0),  # Few filters fire on any one text.
+        norm_epsilon=1e-5,  # Or it would swamp the small first responses, and none would fire.
         output_start=ZEROS,
         output_bias_start=ZEROS,
-        word_dropout=0.2,
+        word_dropout=0.05,
+        rare_dropout=2.0,
+        share_spelling=True,
+        optimizer="adam+adagrad",
         average_decay=0.99,
         epochs=1000,
         patience=8,

@@ -164,6 +164,13 @@ def test_wrong_paths_and_options_are_named(write, tmp_path):
     assert "not clear which column" in refusal(path, text_column="1", label_column="1")
 
 
+def test_a_footer_is_not_a_class(write):
+    rows = "good\tA fine film\nbad\tA dull film\ngood\tA warm film\nbad\t\nbad\tA cold film\n"
+    assert len(read_examples([write("a.tsv", rows)])) == 5
+    with pytest.raises(TextCNNError, match="line 6 has no text.*'Total'"):
+        read_examples([write("b.tsv", rows + "Total\n")])
+
+
 def test_utf_16_reads_with_the_option(write):
     path = write("unicode.txt", table(HEADED, delimiter="\t").encode("utf-16"))
     assert pairs(path, encoding="utf-16") == CLEAN

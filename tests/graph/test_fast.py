@@ -67,9 +67,9 @@ def test_values_gradients_and_a_step_are_equal(recipe, case):
     fast, literal = (train(config, engine, [ids]) for engine in ENGINES)
     assert fast.keys() == literal.keys()
     for name, value in literal.items():
-        # Adam's first step is the gradient's sign, which is noise where the gradient is zero.
+        # The first step of Adam and Adagrad is the gradient's sign, which is noise near zero.
         sure = np.abs(literal.get(f"d {name}", np.ones_like(value))) > 1e-3
-        sure |= config.optimizer != "adam"
+        sure |= config.optimizer == "adadelta"
         np.testing.assert_allclose(fast[name][sure], value[sure], 2e-4, 2e-4, err_msg=name)
 
 

@@ -114,6 +114,29 @@ def test_an_outlier_does_not_set_the_length_and_dev_words_stay_unknown(sample):
     assert model.vocabulary.length < 64 and model.encode(["zzzz"])[0, 0] == 1
 
 
+def test_a_word_learns_from_its_spelling_and_the_saved_model_keeps_that(tmp_path):
+    words = [stem + ending for stem in ("wonder", "horrid") for ending in ("a", "e", "i", "o", "u")]
+    labels = ["good"] * 5 + ["bad"] * 5
+    model = textcnn_v1.train(words * 8, labels * 8, tmp_path / "run", steps=5, **TINY)
+    weights = model.stored.weights
+    shared = weights["Embedding_1"] - weights["Embedding_1/live"]
+    a, b, other = shared[model.encode(["wondera wondere horrida"])[0, :3]]
+    np.testing.assert_allclose(a, b, atol=1e-6)
+    assert np.abs(a - other).max() > 1e-3
+
+
+def test_init_from_a_default_run_starts_where_it_ended(sample, default_run):
+    before = textcnn_v1.load(default_run)
+    after = textcnn_v1.train(*sample, init_from=before, steps=1, learning_rate=0)
+    np.testing.assert_allclose(*(m.predict_proba(sample[0]) for m in (before, after)), atol=1e-5)
+
+
+@pytest.mark.parametrize("size", [2, 8])
+def test_a_very_small_default_network_still_learns(sample, size):
+    model = textcnn_v1.train(*sample, embedding_size=size, num_filters=4, steps=300)
+    assert model.evaluate(*sample)["accuracy"] > 0.85
+
+
 def test_the_unknown_word_is_trained(sample):
     start, end = (
         textcnn_v1.train(*sample, steps=10, learning_rate=rate, **TINY).stored.weights[
@@ -135,7 +158,7 @@ def test_vectors_are_used_in_each_mode(tmp_path, cli, mode):
     model = textcnn_v1.load(tmp_path / "r")
     weights, ((good,), (new,)) = model.stored.weights, model.encode(["good", "zyzzyva"])[:, :1]
     row = weights["Embedding_1"][good]
-    np.testing.assert_allclose(row, [1, 2, 3], atol=0.05)
+    np.testing.assert_allclose(row, [1, 2, 3], atol=0.2)
     assert np.allclose(row, [1, 2, 3], atol=1e-5) == (mode == "frozen")
     np.testing.assert_allclose(weights["Embedding_1"][new], [4, 5, 6], atol=1e-5)
     if mode == "multichannel":

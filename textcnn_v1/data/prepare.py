@@ -22,7 +22,7 @@ from textcnn_v1.limits import check_limits
 log = logging.getLogger(__name__)
 
 FEW_DEV_EXAMPLES = 30
-EXTRA_VECTORS = 50_000  # The vector file's frequent words, which join a `unicode` vocabulary.
+EXTRA_VECTORS = 100_000  # The vector file's frequent words, which join a `unicode` vocabulary.
 
 VectorReader = Callable[[str, Collection[str], int], Mapping[str, np.ndarray]]
 
@@ -94,6 +94,8 @@ def prepare(
             raise TextCNNError(f"{dataset.source}: the training texts have no words in them.")
         if config.vectors:
             vocabulary, vectors = _with_vectors(vocabulary, config.vectors, read)
+            # These two make up for not knowing the rare words, which pretrained vectors do know.
+            config = replace(config, rare_dropout=0.0, share_spelling=False)
             config = replace(config, embedding_size=vectors.values.shape[1])
         elif config.vector_mode != "tuned":
             raise TextCNNError(f"--vector-mode {config.vector_mode} needs --vectors.")

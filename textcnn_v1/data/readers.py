@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 
 from textcnn_v1.data.examples import Examples
@@ -18,15 +19,23 @@ NO_OPTIONS = ReadOptions()
 def read_examples(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS) -> Examples:
     """The labelled texts of all the files and folders, in the order given."""
     examples, book = Examples([], []), LabelBook()
+    empty: dict[tuple[str, ...], str] = {}  # Where each label first came without a text.
     for name, rows in _labelled_files(paths, options):
         before = len(examples)
         for line, text, label in rows:
             examples.texts.append(text)
             examples.labels.append(book.names(label, name, line))
+            if not text:
+                empty.setdefault(examples.labels[-1], f"{name}: line {line}")
         if len(examples) == before:
             raise TextCNNError(f"{name}: there are no examples. Each needs a text and a label.")
         if not any(examples.texts[before:]):
             raise TextCNNError(f"{name}: every text is empty. Is the right column the text?")
+    if empty:  # A footer or another stray line must not become a class.
+        real = set().union(*compress(examples.labels, examples.texts))
+        for names, place in empty.items():
+            if stray := sorted(set(names) - real):
+                raise TextCNNError(f"{place} has no text, and no text has its label {stray[0]!r}.")
     return examples
 
 

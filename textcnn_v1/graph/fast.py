@@ -63,7 +63,7 @@ class FastTextCNN(TextCNN):
 class TabledTextCNN(FastTextCNN):
     """For weights that no longer change: the whole vocabulary's products are made once.
 
-    They are local variables, to be initialised after the weights are loaded.
+    Run `tf.tables_initializer()` after the weights are loaded.
     """
 
     def words(self, ids: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -71,13 +71,10 @@ class TabledTextCNN(FastTextCNN):
 
     def peaks(self, filters: tf.Tensor, windows: Windows) -> tf.Tensor:
         width, _, count = filters.shape
-        table = tf.get_variable(
-            f"products-{width}",
-            [self.config.vocab_size * width, count],
-            initializer=lambda *_, **__: _multiply(self.packed.words, filters)[0],
-            trainable=False,
-            collections=[tf.GraphKeys.LOCAL_VARIABLES],
-        )
+        shape = [self.config.vocab_size * width, count]
+        table = tf.get_variable(f"products-{width}", shape, trainable=False)
+        fill = tf.assign(table, _multiply(self.packed.words, filters)[0])
+        tf.add_to_collection(tf.GraphKeys.TABLE_INITIALIZERS, fill)
         peaks = tf.segment_max(_add_up(table, windows)[0], windows.text)
         if not self.config.batch_norm:
             return peaks

@@ -5,9 +5,12 @@ from typing import NamedTuple, TypeAlias
 import tensorflow.compat.v1 as tf
 
 from textcnn_v1.graph.model import TextCNN
+from textcnn_v1.graph.sharing import PIECES
 
 ADADELTA_RHO = 0.95
 ADADELTA_EPSILON = 1e-6
+ADAGRAD_FACTOR = 20  # Its rate, as a multiple of Adam's.
+ADAGRAD_START = 1e-9
 
 Gradient: TypeAlias = tf.Tensor | tf.IndexedSlices
 
@@ -18,7 +21,7 @@ class Update(NamedTuple):
 
 
 def build_update(net: TextCNN) -> Update:
-    config, step = net.config, net.global_step
+    config = net.config
     trainable = {name: v for name, v in net.variables.items() if v.trainable}
     variables = list(trainable.values())
     gradients = applied = _gradients(net, variables)
@@ -28,19 +31,31 @@ def build_update(net: TextCNN) -> Update:
     # Variables change in place, so everything that reads them has to finish first.
     readers = [net.loss, net.accuracy, *applied, *tf.get_collection(tf.GraphKeys.UPDATE_OPS)]
     with tf.control_dependencies(readers):
-        if config.optimizer == "adam":
-            optimizer = tf.train.AdamOptimizer(config.learning_rate)
-            # Adam moves every row at every step, and its fused kernel needs a dense gradient.
-            applied = [tf.convert_to_tensor(gradient) for gradient in applied]
-        else:
-            optimizer = _Adadelta(config.learning_rate, step)
-        op = optimizer.apply_gradients(zip(applied, variables, strict=True), step)
+        op = _apply(net, list(zip(applied, variables, strict=True)))
 
     if config.max_norm:
         matrix = net.variables[net.names.output]
         with tf.control_dependencies([op]):
             op = tf.assign(matrix, tf.clip_by_norm(matrix.read_value(), config.max_norm, [0]))
     return Update(tf.group(op), dict(zip(trainable, gradients, strict=True)))
+
+
+def _apply(net: TextCNN, pairs: list[tuple[Gradient, tf.Variable]]) -> tf.Operation:
+    config, step = net.config, net.global_step
+    if config.optimizer == "adadelta":
+        return _Adadelta(config.learning_rate, step).apply_gradients(pairs, step)
+    updates = []
+    if config.optimizer == "adam+adagrad" and net.W.trainable:
+        # Adagrad touches only the batch's rows, so a large vocabulary costs it nothing.
+        adagrad = _Adagrad(ADAGRAD_FACTOR * config.learning_rate)
+        tables = (net.names.embedding, PIECES)
+        updates.append(adagrad.apply_gradients([(g, v) for g, v in pairs if v.op.name in tables]))
+        pairs = [(g, v) for g, v in pairs if v.op.name not in tables]
+    # Adam moves every row at every step, and its fused kernel needs a dense gradient.
+    dense = [(tf.convert_to_tensor(gradient), variable) for gradient, variable in pairs]
+    return tf.group(
+        tf.train.AdamOptimizer(config.learning_rate).apply_gradients(dense, step), updates
+    )
 
 
 def _gradients(net: TextCNN, variables: list[tf.Variable]) -> list[Gradient]:
@@ -69,6 +84,16 @@ def _add(gradient: Gradient, dense: tf.Tensor | None) -> Gradient:
     if isinstance(gradient, tf.IndexedSlices):
         return tf.tensor_scatter_nd_add(dense, gradient.indices[:, None], gradient.values)
     return gradient + dense
+
+
+class _Adagrad(tf.train.AdagradOptimizer):
+    def _create_slots(self, variables: list[tf.Variable]) -> None:
+        """TensorFlow's own method prints a deprecation warning about itself."""
+        start = tf.constant_initializer(ADAGRAD_START)
+        for v in variables:
+            self._get_or_make_slot_with_initializer(
+                v, start, v.shape, tf.float32, "accumulator", "Adagrad"
+            )
 
 
 class _Adadelta(tf.train.AdadeltaOptimizer):

@@ -83,9 +83,10 @@ class Rebuilt(Predictor):
             network = TabledTextCNN
         with new_graph().as_default() as graph:
             net = network(config=config)
-            session = new_session(graph, threads)
-            assign(session, net.variables, weights)
-            session.run(tf.local_variables_initializer())
+            fill_tables = tf.tables_initializer()
         graph.finalize()
+        session = new_session(graph, threads)
+        assign(session, net.variables, weights)
+        session.run(fill_tables)
         feed = {net.dropout_keep_prob: 1.0}
         super().__init__(session, net.input_x, net.layers, feed, config.sizes)

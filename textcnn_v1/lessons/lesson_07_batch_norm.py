@@ -32,7 +32,8 @@ ids = np.random.default_rng(0).integers(50, size=(64, 12))
 training = {net.input_x: ids, net.is_training: True}
 inference = {net.input_x: ids, net.is_training: False}
 for feed in (training, inference):
-    np.testing.assert_allclose(*session.run([normalised, net.layers["norm-3"]], feed), atol=1e-4)
+    ours, theirs = session.run([normalised, net.layers["norm-3"]], feed)
+    np.testing.assert_allclose(ours, theirs, atol=1e-4)
 print(f"spread in training: {session.run(normalised, training).std():.1f}")
 
 # %% [markdown]

@@ -22,7 +22,8 @@ with graph.as_default():
 
 ids, labels = [[3, 1, 4, 1, 5, 0], [9, 2, 6, 0, 0, 0]], np.eye(2)
 feed = {net.input_x: ids, net.input_y: labels, net.dropout_keep_prob: 1.0}
-np.testing.assert_allclose(*session.run([loss, net.loss], feed), atol=1e-5)
+ours, theirs = session.run([loss, net.loss], feed)
+np.testing.assert_allclose(ours, theirs, atol=1e-5)
 
 # %% [markdown]
 # `tf.gradients` computes nothing either. It walks back from the loss and adds the operations of

@@ -51,7 +51,8 @@ class FolderKeeper:
         with trainer.session.graph.as_default():
             self.train_writer = tf.summary.FileWriter(str(run.summaries / "train"))
             self.dev_writer = tf.summary.FileWriter(str(run.summaries / "dev"))
-        self.train_writer.add_graph(None, graph_def=tf.MetaGraphDef.FromString(self.meta).graph_def)
+        graph = tf.MetaGraphDef.FromString(self.meta).graph_def.SerializeToString()
+        self.train_writer.add_event(tf.Event(graph_def=graph))
 
     def summary(self, step: int, summary: bytes) -> None:
         # Held until the checkpoint, so that the steps which a resume repeats appear once.

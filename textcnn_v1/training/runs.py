@@ -111,9 +111,8 @@ def _started(start: Start, options: RunOptions) -> Iterator[Trainer]:
     with closing(trainer.session):
         if start.history.step:
             trainer.resume(start.weights)
-        else:  # Another model's weights and optimiser slots, but not its step counters.
-            floats = [name for name, v in trainer.variables.items() if v.dtype.is_floating]
-            trainer.load({name: start.weights[name] for name in floats if name in start.weights})
+        else:
+            trainer.start_from(start.weights)
         yield trainer
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -46,9 +47,15 @@ class Schedule:
         rows = (order[i : i + size] for order in orders for i in range(0, len(order), size))
         for step, batch in enumerate(islice(rows, done, self.steps), done + 1):
             ids = train.ids[batch]
-            if config.word_dropout:
+            if config.word_dropout or config.rare_dropout:
                 noise = np.random.default_rng([config.seed, 2, step]).random(ids.shape)
-                ids[(noise < config.word_dropout) & (ids > 0)] = (
-                    self.data.vocabulary.unknown_id or 0
-                )
+                ids[noise < self._dropout_chances[ids]] = self.data.vocabulary.unknown_id or 0
             yield step, ids, train.targets[batch]
+
+    @cached_property
+    def _dropout_chances(self) -> np.ndarray:
+        """How often each id is made unknown. Rare words are the easiest to learn by heart."""
+        config, ids = self.config, self.data.train.ids
+        counts = np.bincount(ids[ids > 0], minlength=1)
+        rare = config.rare_dropout / (config.rare_dropout + counts.clip(1))
+        return np.where(counts > 0, config.word_dropout + rare, 0)

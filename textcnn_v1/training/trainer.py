@@ -9,10 +9,12 @@ import tensorflow.compat.v1 as tf
 
 from textcnn_v1 import metrics
 from textcnn_v1.data.prepare import Prepared
-from textcnn_v1.graph.averaging import AVERAGE_EVERY, build_average
+from textcnn_v1.data.spelling import spell
+from textcnn_v1.graph.finishing import AVERAGE_EVERY, build_finishing
 from textcnn_v1.graph.names import NAMES
 from textcnn_v1.graph.optimizer import build_update
 from textcnn_v1.graph.sessions import assign, batch_slices, network_class, new_graph, new_session
+from textcnn_v1.graph.sharing import PIECES, with_spelling
 
 CALIBRATION_TEXTS = 1024
 
@@ -28,11 +30,15 @@ class Trainer:
         self, data: Prepared, engine: str = "fast", histograms: bool = False, threads: int = 0
     ) -> None:
         self.data, self.config = data, data.config
+        network = network_class(engine)
+        spelling = spell(data.vocabulary.words) if self.config.share_spelling else None
+        if spelling:
+            network = with_spelling(network, spelling)
         with new_graph().as_default() as graph:
             step = tf.get_variable(NAMES[self.config.names].step, initializer=0, trainable=False)
-            self.net = net = network_class(engine)(config=self.config, global_step=step)
+            self.net = net = network(config=self.config, global_step=step)
             self.update = build_update(net)
-            self.average = build_average(net) if self.config.average_decay else None
+            self.finishing = build_finishing(net, spelling)
 
             # tf.summary.scalar would say "loss_1", since the model has a scope called "loss".
             scalars = tf.stack([net.loss, net.accuracy])
@@ -64,10 +70,17 @@ class Trainer:
     def load(self, weights: Mapping[str, np.ndarray]) -> None:
         assign(self.session, {name: self.variables[name] for name in weights}, weights)
 
+    def start_from(self, weights: Mapping[str, np.ndarray]) -> None:
+        """Another model's weights and optimiser slots, but not its step counters.
+
+        Nor its pieces' vectors, which its embedding already has in it.
+        """
+        floats = [n for n, v in self.variables.items() if v.dtype.is_floating and n != PIECES]
+        self.load({name: weights[name] for name in floats if name in weights})
+
     def resume(self, weights: Mapping[str, np.ndarray]) -> None:
         assign(self.session, self.variables, weights)
-        if self.average:
-            self.session.run(self.average.swap)
+        self.session.run(self.finishing.undo)
 
     def step(self, number: int, ids: np.ndarray, targets: np.ndarray) -> StepResult:
         net = self.net
@@ -79,20 +92,18 @@ class Trainer:
         }
         fetches = [self.update.op, net.loss, net.accuracy, self.summary]
         _, loss, accuracy, summary = self.session.run(fetches, feed_dict)
-        if self.average and number % AVERAGE_EVERY == 1:
-            self.session.run(self.average.update)
+        if self.config.average_decay and number % AVERAGE_EVERY == 1:
+            self.session.run(self.finishing.average)
         return StepResult(float(loss), float(accuracy), summary)
 
     @contextmanager
     def finished_model(self) -> Iterator[None]:
         """Inside, the variables are fit to use: averaged, with statistics that match them."""
-        if self.average:
-            self.session.run(self.average.swap)
+        self.session.run(self.finishing.finish)
         if self.config.batch_norm:
             self._calibrate()
         yield
-        if self.average:
-            self.session.run(self.average.swap)
+        self.session.run(self.finishing.undo)
 
     def _calibrate(self) -> None:
         """Measure the batch norm's statistics, since their moving averages lag far behind."""
@@ -138,4 +149,4 @@ class Trainer:
         return all(self.session.run(self.finite))
 
     def weights(self) -> dict[str, np.ndarray]:
-        return self.session.run(self.net.variables)
+        return self.session.run({n: v for n, v in self.net.variables.items() if n != PIECES})
