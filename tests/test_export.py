@@ -64,6 +64,7 @@ def test_both_exports_give_our_logits(request, cli, tmp_path, fixture):
     result = cli("export", run, "--format", "tf1", "--out", old)
     assert (old / "vocab").exists() == (fixture == "britz_run") == ("word list" not in result.err)
     assert cli("compare", run, old, "--text", TEXTS[0]).status == 0
+    assert cli("compare", old).status == 0
 
 
 def test_an_export_overwrites_nothing(cli, britz_run, default_run):

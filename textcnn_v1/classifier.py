@@ -63,11 +63,8 @@ class Classifier:
     def logits(self, ids: ArrayLike) -> np.ndarray:
         """[N, K] scores before softmax or sigmoid."""
         stored = self.stored
-        if (
-            stored.any_length
-            and len(shape := np.shape(ids)) == 2
-            and shape[1] != stored.config.sizes[0]
-        ):
+        shape = np.shape(ids) if stored.any_length else ()
+        if len(shape) == 2 and shape[1] != stored.config.sequence_length:
             resized = replace(stored, config=stored.config.changed(sequence_length=shape[1]))
             with open_predictor(resized, self.engine) as predictor:
                 return predictor.logits(ids)

@@ -1,5 +1,14 @@
 """The one exception that users are meant to see."""
 
+import re
+
 
 class TextCNNError(ValueError):
     """A problem that the user can fix. The message says what it is and how."""
+
+
+def cause_of(error: Exception) -> str:
+    """One line that says what went wrong. TensorFlow buries it between stack traces."""
+    text = getattr(error, "strerror", None) or getattr(error, "message", None) or str(error)
+    before_node = re.search(r"(\S.*)\n\s*\[\[", text)
+    return (before_node[1] if before_node else text.strip().partition("\n")[0])[:300]

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.errors import TextCNNError
+from textcnn_v1.errors import TextCNNError, cause_of
 from textcnn_v1.graph.meta import meta_graph
 from textcnn_v1.graph.model import TextCNN
 from textcnn_v1.graph.sessions import assign, new_graph, new_session
@@ -35,7 +35,7 @@ def export(model: StoredModel, kind: str, out: Path) -> None:
         try:
             (_write_tf1 if kind == "tf1" else _write_saved_model)(model, folder)
         except tf.errors.OpError as error:
-            raise TextCNNError(f"Cannot write {out}: {error.message.splitlines()[0]}") from None
+            raise TextCNNError(f"Cannot write {out}: {cause_of(error)}") from None
         folder.replace(out)
 
 
@@ -66,7 +66,6 @@ class _Served(TextCNN):
 
 def _write_saved_model(model: StoredModel, folder: Path) -> None:
     lists = folder.with_name("lists")
-    lists.mkdir()
     # Not `new_graph`: TensorFlow 2 wants resource variables.
     with tf.Graph().as_default() as graph, new_session(graph) as session:
         net = _Served(config=model.config)

@@ -67,14 +67,14 @@ def test_chinese_trains_by_character_but_not_under_britz(cli, tmp_path):
 def test_multi_label_from_training_to_scores(cli, tmp_path):
     path = INPUTS / "other" / "multi-label.txt"
     trained = cli("train", path, "--dev", path, "--out", "run", "--json").json
-    report = cli("eval", "run", path, "--json", "--plot", "matrix.png").json
+    report = cli("eval", "run", path, "--json", "--plot", "new/matrix.png").json
     assert report["micro_f1"] == pytest.approx(trained["dev_micro_f1"]) and report["micro_f1"] > 0.9
     lines = cli("predict", "run", path, "--json").json_lines
     for line in lines:
         chosen = {k for k, p in line["probabilities"].items() if p >= trained["threshold"]}
         assert set(line["labels"]) == chosen and len(line["probabilities"]) == 3
     assert max(len(line["labels"]) for line in lines) > 1
-    assert (tmp_path / "matrix.png").stat().st_size > 5000
+    assert (tmp_path / "new/matrix.png").stat().st_size > 5000
 
 
 def test_awkward_texts_give_one_result_each(cli, default_run):

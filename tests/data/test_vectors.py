@@ -163,7 +163,7 @@ def test_a_spacy_model_is_read_by_folder_and_by_package(tmp_path, monkeypatch):
             read_vectors(source, ["film"])
 
 
-def test_without_spacy_the_extra_is_named(monkeypatch):
+def test_without_spacy_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "spacy.strings", None)
-    with pytest.raises(TextCNNError, match=r"\[spacy\]"):
+    with pytest.raises(TextCNNError, match="pip install spacy"):
         read_vectors("spacy:en_core_web_lg", ["film"])

@@ -116,6 +116,7 @@ def test_a_full_disk_leaves_the_last_checkpoint(tmp_path, cli, britz_run):
         cwd=ROOT,
     )
     assert done.returncode == 2 and "last good checkpoint is intact" in done.stderr
+    assert "File too large" in done.stderr
     np.testing.assert_equal(last_weights(run), last_weights(britz_run))
 
 

@@ -17,9 +17,7 @@ def open_spacy_vectors(model: str) -> tuple[Iterator[tuple[str, int]], Callable[
         from spacy.strings import StringStore
         from srsly import read_msgpack
     except ImportError as error:
-        raise TextCNNError(
-            "Vectors from a spaCy model need spaCy: pip install 'textcnn_v1[spacy]'."
-        ) from error
+        raise TextCNNError("Vectors from a spaCy model need spaCy: pip install spacy") from error
 
     folder = _vocab_folder(model)
     try:

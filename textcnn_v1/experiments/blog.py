@@ -85,5 +85,4 @@ def draw_blog_curves(rows: list[dict[str, Any]], path: Path) -> None:
     axes.set_title("MR, Britz's dev split: mean and range over the seeds")
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")
-    path.parent.mkdir(parents=True, exist_ok=True)
     save_figure(figure, path)

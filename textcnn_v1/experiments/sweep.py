@@ -71,7 +71,6 @@ class Sweep:
             with self._backend(), _quiet_preparation():
                 parallel = joblib.Parallel(batch_size=1, return_as="generator_unordered")
                 for done, (i, result) in enumerate(parallel(tasks), 1):
-                    self.folder.mkdir(parents=True, exist_ok=True)
                     write_json(paths[i], {"name": folds[i].name, **result})
                     log.info(f"Finished {folds[i].name} ({done} of {len(waiting)}).")
         return [read_json(path) for path in paths]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.errors import TextCNNError
+from textcnn_v1.errors import TextCNNError, cause_of
 from textcnn_v1.graph.predictor import Predictor
 from textcnn_v1.graph.sessions import new_session
 
@@ -52,8 +52,4 @@ class Imported(Predictor):
 
 
 def graph_error(error: Exception) -> TextCNNError:
-    lines = [line for line in getattr(error, "message", str(error)).splitlines() if line.strip()]
-    # TensorFlow puts a stack trace before the cause.
-    cause = next((line for line in lines if "rror" not in line and line[0] != " "), lines[0])
-    cause = lines[-2] if lines[-1].lstrip().startswith("[[") else cause
-    return TextCNNError(f"The saved graph does not run: {cause[:300]}")
+    return TextCNNError(f"The saved graph does not run: {cause_of(error)}")

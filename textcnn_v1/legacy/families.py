@@ -14,6 +14,7 @@ from textcnn_v1.graph.sessions import weight_shapes
 
 _OLD_EMBEDDINGS = ("embedding/W", "Embedding_1", "Embedding")
 _FILTERS = {"britz": r"conv-maxpool-(\d{1,4})/W", "brightmart": r"(?:.*/)?filter-(\d{1,4})"}
+_EXPORTED = {"unicode": "default", "kim": "kim"}  # The preset behind each tokenizer.
 _SLOTS = ("/Adam", "/Adam_1")
 _POWERS = ("beta1_power", "beta2_power")
 # Optimiser state, and the two variables that brightmart creates and never reads.
@@ -41,9 +42,16 @@ def find_embedding(weights: Mapping[str, np.ndarray]) -> str | None:
 
 
 def rebuild(
-    weights: Mapping[str, np.ndarray], embedding: str, order: list[int], length: int
+    weights: Mapping[str, np.ndarray],
+    embedding: str,
+    order: list[int],
+    length: int,
+    tokenizer: str = "",
 ) -> Rebuild | None:
-    """None if the variables do not fit. `order` is that of the widths, if the graph tells it."""
+    """None if the variables do not fit.
+
+    `order` is that of the widths, if the graph tells it. Only our own exports name a `tokenizer`.
+    """
     if (family := family_of(weights)) not in NAMES:
         return None
     names, widths = NAMES[family], _widths(weights, family)
@@ -66,7 +74,8 @@ def rebuild(
     trained = {name.removesuffix(_SLOTS[0]) for name in weights if name.endswith(_SLOTS[0])}
     frozen = trained and not any(name.endswith(embedding) for name in trained)
     mode = "frozen" if frozen else "tuned"
-    config = PRESETS[family].changed(
+    config = PRESETS[_EXPORTED.get(tokenizer.partition("-")[0], family)].changed(
+        names=family,
         sequence_length=length,
         vocab_size=vocab_size,
         num_classes=num_classes,

@@ -45,7 +45,8 @@ def open_legacy(path: Path, hints: Hints) -> StoredModel:
     length = known_length or USUAL_LENGTH
     check_limits(_sizes_only(length, vocab_size))
 
-    rebuild = families.rebuild(saved, embedding, survey.widths if survey else [], length)
+    tokenizer = str(words.rules.get("tokenizer")) if words and words.rules else ""
+    rebuild = families.rebuild(saved, embedding, survey.widths if survey else [], length, tokenizer)
     model = _verified(survey, rebuild, saved, length) if survey else _unverified(rebuild, prefix)
     check_limits(model.config)
     family, vocabulary = families.family_of(saved), None

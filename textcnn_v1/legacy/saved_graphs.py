@@ -68,12 +68,17 @@ def _used_weights(nodes: Nodes, weights: Mapping[str, np.ndarray], meta: Path) -
     for node in nodes:
         if node.op in VARIABLE_OPS:
             shape = tuple(dim.size for dim in node.attr["shape"].shape.dim)
-            if node.name not in weights or weights[node.name].shape != shape:
+            value = weights.get(node.name)
+            kind = node.attr["dtype"].type
+            if value is None or (value.shape, tf.as_dtype(value.dtype).as_datatype_enum) != (
+                shape,
+                kind,
+            ):
                 raise TextCNNError(
                     f"{meta} does not belong to this checkpoint, which has no variable "
-                    f"{node.name} of shape {list(shape)}."
+                    f"{node.name} of that type and of shape {list(shape)}."
                 )
-            used[node.name] = weights[node.name]
+            used[node.name] = value
     return used
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.errors import TextCNNError
+from textcnn_v1.errors import TextCNNError, cause_of
 from textcnn_v1.limits import MAX_WEIGHTS
 from textcnn_v1.storage.files import PARTIAL, publish, write_whole
 
@@ -61,7 +61,7 @@ def read_checkpoint(prefix: Path) -> dict[str, np.ndarray]:
             numeric = [name for name in sorted(shapes) if kinds[name].is_numeric]
             return {name: np.asarray(reader.get_tensor(name)) for name in numeric}
     except (tf.errors.OpError, OSError, ValueError, RuntimeError, IndexError) as error:
-        cause = getattr(error, "message", str(error)).splitlines()[0]
+        cause = cause_of(error)
         raise TextCNNError(f"The checkpoint {prefix} is incomplete or damaged: {cause}") from None
 
 

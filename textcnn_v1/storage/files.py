@@ -23,9 +23,13 @@ def publish(written: Path, target: Path) -> None:
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to, which becomes `path` if the block ends well."""
     partial = path.with_name(f".{path.name}{PARTIAL}")
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
         yield partial
         publish(partial, path)
+    except OSError as error:
+        error.filename = str(path)  # The user never named the partial file.
+        raise
     finally:
         partial.unlink(missing_ok=True)
 

@@ -13,7 +13,7 @@ import tensorflow.compat.v1 as tf
 
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.data.prepare import Prepared
-from textcnn_v1.errors import TextCNNError
+from textcnn_v1.errors import TextCNNError, cause_of
 from textcnn_v1.plots import draw_curves
 from textcnn_v1.storage.history import History
 from textcnn_v1.storage.run_folder import Description, RunFolder
@@ -121,10 +121,9 @@ def _write_errors(run: RunFolder) -> Iterator[None]:
     try:
         yield
     except (OSError, tf.errors.OpError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error.message.splitlines()[0]
         raise TextCNNError(
-            f"Training into {run.path} stopped: {cause}. The last good checkpoint is intact; "
-            "if the disk is full, make room and pass --resume."
+            f"Training into {run.path} stopped: {cause_of(error)}. The last good checkpoint is "
+            "intact; if the disk is full, make room and pass --resume."
         ) from error
 
 
