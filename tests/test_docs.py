@@ -37,7 +37,8 @@ def test_commands_and_snippets_run(page, cli, tmp_path):
 
 @each_page
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text(encoding="utf-8")):
+    prose = re.sub(r"(?s)```.*?```", "", page.read_text(encoding="utf-8"))
+    for target in re.findall(r"\]\((?!http)([^)]+)\)", prose):
         name, _, anchor = target.partition("#")
         file = page.parent / name if name else page
         assert file.exists(), target
