@@ -1,9 +1,8 @@
-"""Britz's network in Keras 3, through `fit`. The option "xla" compiles it."""
+"""Britz's network in Keras 3. The option "xla" compiles it."""
 
 from collections.abc import Callable
 
 import keras
-import numpy as np
 from keras import layers
 
 
@@ -22,9 +21,5 @@ def trainer(work: dict, option: str) -> Callable[[list], object]:
         keras.losses.CategoricalCrossentropy(from_logits=True),
         jit_compile=option == "xla",
     )
-
-    def run(batches: list) -> None:
-        x, y = (np.concatenate(part) for part in zip(*batches, strict=True))
-        model.fit(x, y, work["batch_size"], verbose=0, shuffle=False)
-
-    return run
+    # Not `fit`, whose input pipeline can take a second to shut down after each short round.
+    return lambda batches: [model.train_on_batch(*batch) for batch in batches]

@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
     if args.number > len(lessons):
         raise TextCNNError(f"There is no lesson {args.number}. They run from 1 to {len(lessons)}.")
     lesson = lessons[args.number - 1]
-    logging.disable(logging.ERROR)  # Notes from training, and of the mistakes made on purpose.
+    logging.getLogger("textcnn_v1").setLevel(logging.ERROR)  # Notes would break into the text.
     if args.json:
         cells = [cell._asdict() for cell in runner.run(lesson)]
         print_json({"number": lesson.number, "title": lesson.title, "cells": cells})
