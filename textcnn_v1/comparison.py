@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from textcnn_v1.classifier import Classifier, open_predictor
-from textcnn_v1.config import ENGINES, NETWORK
+from textcnn_v1.config import ENGINES, INTERFACE, NETWORK
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.graph.imported import Imported
 from textcnn_v1.graph.names import NAMES
@@ -84,7 +84,7 @@ def _setting_differences(a: StoredModel, b: StoredModel, network: bool) -> dict[
     if not network:
         keys = [key for key in first if key not in NETWORK] if a.fit is b.fit is Fit.OWN else []
     elif Fit.FOREIGN in (a.fit, b.fit):
-        keys = ["sequence_length", "vocab_size", "num_classes", "multi_label"]
+        keys = INTERFACE
     else:
         keys = NETWORK
     return {key: [first[key], second[key]] for key in keys if first[key] != second[key]}

@@ -27,11 +27,10 @@ _COUNTS = (
     "sequence_length vocab_size num_classes embedding_size num_filters batch_size epochs steps "
     "patience evaluate_every"
 ).split()
+# What goes in and comes out, which is all that we know of a foreign network.
+INTERFACE = "sequence_length vocab_size num_classes multi_label".split()
 # The settings that decide what a trained model computes.
-NETWORK = (
-    "sequence_length vocab_size num_classes multi_label embedding_size filter_sizes num_filters "
-    "batch_norm hidden_layer"
-).split()
+NETWORK = INTERFACE + "embedding_size filter_sizes num_filters batch_norm hidden_layer".split()
 _FRACTIONS = ("word_dropout", "dev_fraction", "average_decay", "norm_decay")
 _AMOUNTS = ("l2", "rare_dropout", "learning_rate", "clip_norm", "max_norm", "norm_epsilon")
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from textcnn_v1 import metrics
 from textcnn_v1.classifier import open_predictor
-from textcnn_v1.config import NETWORK
+from textcnn_v1.config import INTERFACE, NETWORK
 from textcnn_v1.storage.checkpoints import read_checkpoint
 from textcnn_v1.storage.stored import Fit, StoredModel
 
@@ -23,7 +23,7 @@ STALE_SHARE = 0.05
 def describe(model: StoredModel) -> dict[str, Any]:
     assert model.prefix is not None
     config, saved = model.config, read_checkpoint(model.prefix)
-    known = NETWORK[:4] if model.fit is Fit.FOREIGN else NETWORK
+    known = INTERFACE if model.fit is Fit.FOREIGN else NETWORK
     return {
         "checkpoint": str(model.prefix),
         "family": model.family,

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from textcnn_v1.cli.options import count, widths
-from textcnn_v1.data.examples import Dataset, Examples
-from textcnn_v1.data.formats.lines import read_lines
-from textcnn_v1.data.named import mr_files
+from textcnn_v1.data.examples import Dataset
+from textcnn_v1.data.named import POLARITY, mr_files, read_polar_files
 
 _FILES = {
     "positive_data_file": "./data/rt-polaritydata/rt-polarity.pos",
@@ -45,8 +44,5 @@ def read_polarity(flags: argparse.Namespace) -> Dataset:
     paths = [Path(getattr(flags, name)) for name in _FILES]
     if paths == list(map(Path, _FILES.values())) and not any(path.exists() for path in paths):
         paths = list(mr_files())
-    examples = Examples([], [])
-    for path, label in zip(paths, ("positive", "negative"), strict=True):
-        texts = [line.strip() for line in read_lines(path, "latin-1")]
-        examples += Examples(texts, [(label,)] * len(texts))
-    return Dataset(examples, label_names=("negative", "positive"))
+    positive, negative = paths
+    return Dataset(read_polar_files(positive, negative, "latin-1"), label_names=POLARITY)

@@ -69,7 +69,8 @@ class TableWriter(Writer):
     def start(self) -> None:
         self.names = {label: printable(label) for label in self.model.labels}
         widths = {name: wcswidth(name) for name in self.names.values()}
-        self.padding = {name: " " * (max(widths.values()) - n) for name, n in widths.items()}
+        widest = max(widths.values())
+        self.padding = {name: " " * (widest - n) for name, n in widths.items()}
 
     def write(self, chunk: Chunk) -> None:
         several = self.model.multi_label and not self.top_k

@@ -58,12 +58,12 @@ def _treebank(stem: str, label_names: tuple[str, ...]) -> _NumberedSet:
     )
 
 
-_POLARITY = ("negative", "positive")
+POLARITY = ("negative", "positive")
 _NUMBERED = {
     "sst1": _treebank(
         "stsa.fine", ("very negative", "negative", "neutral", "positive", "very positive")
     ),
-    "sst2": _treebank("stsa.binary", _POLARITY),
+    "sst2": _treebank("stsa.binary", POLARITY),
     "subj": _NumberedSet(("subjective", "objective"), "subj.all", encoding="cp1252"),
     "trec": _NumberedSet(
         ("DESC", "ENTY", "ABBR", "HUM", "LOC", "NUM"),
@@ -71,8 +71,8 @@ _NUMBERED = {
         test="TREC.test.all",
         encoding="latin-1",
     ),
-    "cr": _NumberedSet(_POLARITY, "custrev.all"),
-    "mpqa": _NumberedSet(_POLARITY, "mpqa.all"),
+    "cr": _NumberedSet(POLARITY, "custrev.all"),
+    "mpqa": _NumberedSet(POLARITY, "mpqa.all"),
 }
 NAMES = ("sample", "mr", *_NUMBERED)
 
@@ -99,10 +99,7 @@ def load_named(name: str, phrases: bool = True) -> Dataset:
     if name == "sample":
         return Dataset(read_examples([Path(__file__).with_name("sample.tsv")]), source=name)
     if name == "mr":
-        positive, negative = ([line.strip() for line in read_lines(path)] for path in mr_files())
-        examples = Examples(positive, [("positive",)] * len(positive))
-        examples += Examples(negative, [("negative",)] * len(negative))
-        return Dataset(examples, label_names=_POLARITY, source=name)
+        return Dataset(read_polar_files(*mr_files()), label_names=POLARITY, source=name)
     if name not in _NUMBERED:
         raise TextCNNError(f"There is no set named {name}. The sets are {', '.join(NAMES)}.")
     files = _NUMBERED[name]
@@ -118,6 +115,15 @@ def load_named(name: str, phrases: bool = True) -> Dataset:
 def mr_files() -> tuple[Path, Path]:
     """The positive and the negative movie reviews."""
     return _fetch("rt-polarity.pos", _MR_URL), _fetch("rt-polarity.neg", _MR_URL)
+
+
+def read_polar_files(positive: Path, negative: Path, encoding: str | None = None) -> Examples:
+    """One text a line, positives first and blank lines included, as Britz reads them."""
+    examples = Examples([], [])
+    for path, label in ((positive, "positive"), (negative, "negative")):
+        texts = [line.strip() for line in read_lines(path, encoding)]
+        examples += Examples(texts, [(label,)] * len(texts))
+    return examples
 
 
 def _load_unless_ambiguous(name: str) -> Dataset:

@@ -58,10 +58,6 @@ class Nodes:
     def readers(self, node: tf.NodeDef) -> list[tf.NodeDef]:
         return self._readers[node.name]
 
-    def before(self, *nodes: tf.NodeDef) -> list[tf.NodeDef]:
-        """The nodes and all that they are computed from, nearest first."""
-        return _reach(nodes, self.inputs)
-
     def after(self, node: tf.NodeDef) -> list[tf.NodeDef]:
         return _reach([node], self.readers)
 
