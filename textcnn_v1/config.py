@@ -32,7 +32,10 @@ INTERFACE = "sequence_length vocab_size num_classes multi_label".split()
 # The settings that decide what a trained model computes.
 NETWORK = INTERFACE + "embedding_size filter_sizes num_filters batch_norm hidden_layer".split()
 _FRACTIONS = ("word_dropout", "dev_fraction", "average_decay", "norm_decay")
-_AMOUNTS = ("l2", "rare_dropout", "learning_rate", "clip_norm", "max_norm", "norm_epsilon")
+_AMOUNTS = (
+    "l2 rare_dropout learning_rate embedding_rate embedding_decay clip_norm max_norm norm_epsilon "
+    "vector_length"
+).split()
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,9 @@ class Config:
 
     # Sizes that come from the data.
     sequence_length: int | None = None  # L
+    margin: int = 0  # Of L, the pads before each text.
     vocab_size: int | None = None  # V
+    own_words: int | None = None  # Of V, those before the ones that only a vector file has.
     num_classes: int | None = None  # K
     multi_label: bool = False
 
@@ -66,6 +71,7 @@ class Config:
     zero_padding: bool = False  # Hold the padding's embedding at zero.
     vectors: str | None = None
     vector_mode: str = "tuned"
+    vector_length: float | None = None  # If given, each vector is scaled to it.
 
     # Regularisation.
     keep_prob: float = 0.5
@@ -73,14 +79,16 @@ class Config:
     word_dropout: float = 0.0  # The share of training words replaced by the unknown word.
     rare_dropout: float = 0.0  # At c, a word seen n times is also replaced c times in c + n.
     share_spelling: bool = False  # Words learn from those with the same runs of letters.
+    embedding_decay: float = 0.0  # At d, an epoch keeps exp(-d * learning_rate) of its rows.
     l2: float = 0.0
     l2_on: str = "output"
     max_norm: float | None = None  # Cap on each column of the output matrix.
-    average_decay: float = 0.0  # Above 0, checkpoints hold averages of the smaller weights.
+    average_decay: float = 0.0  # Above 0, checkpoints hold moving averages of the weights.
 
     # Training.
     optimizer: str = "adam"  # In "adam+adagrad", Adagrad has the embedding.
     learning_rate: float = 1e-3
+    embedding_rate: float = 20.0  # Adagrad's, as a multiple of `learning_rate`.
     clip_norm: float | None = None
     batch_size: int = 64
     epochs: int = 200
@@ -169,19 +177,24 @@ PRESETS = {
         _BLOG_BN,
         preset="default",
         pipeline="unicode",
-        filter_sizes=(1, 2, 3, 4),
+        embedding_size=96,
+        filter_sizes=(1, 2, 3, 5),
         num_filters=96,
         embedding_start=("uniform", 0.05),
+        vector_length=1.5,
         filter_start=("normal", 0.03),
         bias_start=("constant", -1.0),  # Few filters fire on any one text.
         norm_epsilon=1e-5,  # Or it would swamp the small first responses, and none would fire.
         output_start=ZEROS,
         output_bias_start=ZEROS,
-        word_dropout=0.05,
+        keep_prob=0.8,
         rare_dropout=2.0,
         share_spelling=True,
+        embedding_decay=1800.0,  # An epoch takes 60%.
+        average_decay=0.9999,
         optimizer="adam+adagrad",
-        average_decay=0.99,
+        learning_rate=5e-4,
+        embedding_rate=80.0,
         epochs=1000,
         patience=8,
         evaluate_every=None,
@@ -224,8 +237,22 @@ PRESETS = {
     ),
 }
 
+# With pretrained vectors, `default` leans on them more. Only tuned ones are changed to fit it.
+_TUNED_VECTORS = replace(PRESETS["default"], num_filters=64, embedding_decay=3200.0)
+_KEPT_VECTORS = replace(
+    _TUNED_VECTORS,
+    vector_length=None,
+    rare_dropout=0.5,
+    share_spelling=False,
+    embedding_decay=0.0,
+    embedding_rate=10.0,
+)
+
 
 def preset_config(preset: str = "default", **settings: Any) -> Config:
     if preset not in PRESETS:
         raise TextCNNError(f"There is no preset {preset!r}. Choose from {', '.join(PRESETS)}.")
+    if preset == "default" and settings.get("vectors"):
+        tuned = settings.get("vector_mode") in (None, "tuned")
+        return (_TUNED_VECTORS if tuned else _KEPT_VECTORS).changed(**settings)
     return PRESETS[preset].changed(**settings)

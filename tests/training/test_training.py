@@ -111,16 +111,25 @@ def test_an_outlier_does_not_set_the_length_and_dev_words_stay_unknown(sample):
     model = textcnn_v1.train(
         [*texts, "so " * 10**5], [*labels, "positive"], dev=dev, steps=5, **TINY
     )
-    assert model.vocabulary.length < 64 and model.encode(["zzzz"])[0, 0] == 1
+    assert model.vocabulary.length < 64 and model.encode(["zzzz"]).max() == 1
+
+
+def test_texts_start_after_a_margin_unless_the_length_is_given(sample):
+    usual, given = (
+        textcnn_v1.train(*sample, steps=1, sequence_length=length, **TINY) for length in (None, 5)
+    )
+    assert np.flatnonzero(usual.encode(["good food"])).tolist() == [4, 5]
+    assert given.encode(["a b c d e"]).all()
 
 
 def test_a_word_learns_from_its_spelling_and_the_saved_model_keeps_that(tmp_path):
     words = [stem + ending for stem in ("wonder", "horrid") for ending in ("a", "e", "i", "o", "u")]
     labels = ["good"] * 5 + ["bad"] * 5
-    model = textcnn_v1.train(words * 8, labels * 8, tmp_path / "run", steps=5, **TINY)
+    settings = {"average_decay": 0, "embedding_decay": 0, **TINY}
+    model = textcnn_v1.train(words * 8, labels * 8, tmp_path / "run", steps=5, **settings)
     weights = model.stored.weights
     shared = weights["Embedding_1"] - weights["Embedding_1/live"]
-    a, b, other = shared[model.encode(["wondera wondere horrida"])[0, :3]]
+    a, b, other = shared[model.encode(["wondera", "wondere", "horrida"]).max(1)]
     np.testing.assert_allclose(a, b, atol=1e-6)
     assert np.abs(a - other).max() > 1e-3
 
@@ -156,11 +165,14 @@ def test_vectors_are_used_in_each_mode(tmp_path, cli, mode):
     assert "Vectors cover 2 of" in result.err
     (tmp_path / "v.txt").unlink()
     model = textcnn_v1.load(tmp_path / "r")
-    weights, ((good,), (new,)) = model.stored.weights, model.encode(["good", "zyzzyva"])[:, :1]
+    weights, (good, new) = model.stored.weights, model.encode(["good", "zyzzyva"]).max(1)
+    start = np.array([[1.0, 2, 3], [4, 5, 6]])
+    if mode == "tuned":
+        start *= 1.5 / np.linalg.norm(start, axis=1, keepdims=True)
     row = weights["Embedding_1"][good]
-    np.testing.assert_allclose(row, [1, 2, 3], atol=0.2)
-    assert np.allclose(row, [1, 2, 3], atol=1e-5) == (mode == "frozen")
-    np.testing.assert_allclose(weights["Embedding_1"][new], [4, 5, 6], atol=1e-5)
+    np.testing.assert_allclose(row, start[0], atol=0.3)
+    assert np.allclose(row, start[0], atol=1e-5) == (mode == "frozen")
+    np.testing.assert_allclose(weights["Embedding_1"][new], start[1], atol=1e-5)
     if mode == "multichannel":
         assert weights["embedding/static"][good].tolist() == [1, 2, 3]
 

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from textcnn_v1.config import CHOICES, ENGINES, PRESETS
+from textcnn_v1.config import CHOICES, ENGINES, PRESETS, Config
 from textcnn_v1.errors import TextCNNError
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 def settings(args: argparse.Namespace) -> dict[str, Any]:
     """The settings that were given, checked before any slow work starts."""
     given = {name: value for name in _SETTINGS if (value := getattr(args, name)) is not None}
-    PRESETS["default"].changed(**given)
+    Config(filter_sizes=(1,)).changed(**given)  # The widths may yet come from a saved run.
     return given
 
 

@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
 
     total = cut = unknown = 0
     with Classifier(stored, args.engine) as model:
-        length = model.vocabulary.length
+        length = model.vocabulary.room
         writer = WRITERS["jsonl" if args.json else args.format](model, args.top_k)
         for chunk in model.stream(texts):
             writer.write(chunk)

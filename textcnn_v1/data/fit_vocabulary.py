@@ -20,10 +20,13 @@ KIM_TOKENIZERS = {"trec": "kim-cased", "sst1": "kim-sst", "sst2": "kim-sst"}
 def fit_vocabulary(dataset: Dataset, train_texts: Sequence[str], config: Config) -> Vocabulary:
     """Britz and Kim number the words of all the data; the others only those they train on."""
     widest = max(config.filter_sizes)
+    margin = widest - 1  # Pads in front, so that each row of a filter meets the first word.
     if config.pipeline == "unicode":
-        length = config.sequence_length or max(_typical_length(train_texts), widest)
-        words = _by_frequency(train_texts, "unicode", length)[:MOST_WORDS]
-        return Vocabulary(["<PAD>", "<UNK>", *words], "unicode", length, unknown_id=1)
+        if config.sequence_length:  # Whoever asks for L tokens gets all of them.
+            margin = config.margin
+        length = config.sequence_length or _typical_length(train_texts) + margin
+        words = _by_frequency(train_texts, "unicode", length - margin)[:MOST_WORDS]
+        return Vocabulary(["<PAD>", "<UNK>", *words], "unicode", length, 1, margin)
     if config.pipeline == "brightmart":
         length = config.sequence_length or max(_longest(train_texts, "brightmart"), widest)
         words = ["PAD", "UNK", *_by_frequency(train_texts, "brightmart", None)]
@@ -37,7 +40,6 @@ def fit_vocabulary(dataset: Dataset, train_texts: Sequence[str], config: Config)
         length = config.sequence_length or max(_longest(texts, "kim"), widest)
         return Vocabulary(["<UNK>", *_by_appearance(texts, "britz")], "britz", length, unknown_id=0)
     name = KIM_TOKENIZERS.get(dataset.source, "kim")
-    margin = widest - 1
     length = config.sequence_length or max(_longest(texts, name), 1) + 2 * margin
     return Vocabulary(["<PAD>", *_by_appearance(texts, name)], name, length, None, margin)
 

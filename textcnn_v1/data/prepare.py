@@ -57,6 +57,11 @@ class Vectors(NamedTuple):
     ids: np.ndarray
     values: np.ndarray
 
+    def scaled(self, length: float) -> Vectors:
+        """The same directions at one length, so that no word wins a maximum by size alone."""
+        lengths = np.linalg.norm(self.values, axis=1, keepdims=True)
+        return Vectors(self.ids, self.values / np.where(lengths, lengths, 1) * length)
+
 
 @dataclass(frozen=True)
 class Prepared:
@@ -93,13 +98,15 @@ def prepare(
         ):
             raise TextCNNError(f"{dataset.source}: the training texts have no words in them.")
         if config.vectors:
+            own_words = len(vocabulary)
             vocabulary, vectors = _with_vectors(vocabulary, config.vectors, read)
-            # These two make up for not knowing the rare words, which pretrained vectors do know.
-            config = replace(config, rare_dropout=0.0, share_spelling=False)
-            config = replace(config, embedding_size=vectors.values.shape[1])
+            if config.vector_length:
+                vectors = vectors.scaled(config.vector_length)
+            config = replace(config, own_words=own_words, embedding_size=vectors.values.shape[1])
         elif config.vector_mode != "tuned":
             raise TextCNNError(f"--vector-mode {config.vector_mode} needs --vectors.")
-    config = replace(config, vocab_size=len(vocabulary), sequence_length=vocabulary.length)
+    config = replace(config, sequence_length=vocabulary.length, margin=vocabulary.margin)
+    config = replace(config, vocab_size=len(vocabulary))
     check_limits(config, len(train) + len(dev))
 
     log.info(
@@ -159,7 +166,7 @@ def _encode(examples: Examples, name: str, vocabulary: Vocabulary, labels: Seque
     encoded = vocabulary.encode(examples.texts)
     if cut := int(encoded.cut.sum()):
         log.warning(
-            f"{cut:,} of {len(examples):,} {name} texts were cut to {vocabulary.length:,} tokens; "
+            f"{cut:,} of {len(examples):,} {name} texts were cut to {vocabulary.room:,} tokens; "
             "--sequence-length sets that."
         )
     return Part(encoded.ids, Targets(examples.labels, labels))

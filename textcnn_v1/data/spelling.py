@@ -20,12 +20,14 @@ class Spelling(NamedTuple):
     size: int
 
 
-def spell(words: Sequence[str]) -> Spelling:
-    spelt = [_pieces(word) for word in words]
+def spell(words: Sequence[str], own: int | None) -> Spelling:
+    """Words past the first `own` are not in the training data, and take no part."""
+    spelt = [_pieces(word) for word in words[:own]]
     counts = Counter(chain.from_iterable(spelt))
     shared = (piece for piece, count in counts.items() if count >= FEWEST_WORDS)
     index = {piece: i for i, piece in enumerate(shared, 1)}
-    rows = [[index[piece] for piece in own if piece in index] or [0] for own in spelt]
+    rows = [[index[piece] for piece in runs if piece in index] or [0] for runs in spelt]
+    rows += [[]] * (len(words) - len(rows))
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     return Spelling(np.fromiter(chain.from_iterable(rows), np.int32), starts, len(index) + 1)
 

@@ -33,6 +33,11 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.words)
 
+    @property
+    def room(self) -> int:
+        """The tokens of a text that are kept."""
+        return self.length - self.margin
+
     def as_dict(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 

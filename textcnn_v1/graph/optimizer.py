@@ -9,7 +9,6 @@ from textcnn_v1.graph.sharing import PIECES
 
 ADADELTA_RHO = 0.95
 ADADELTA_EPSILON = 1e-6
-ADAGRAD_FACTOR = 20  # Its rate, as a multiple of Adam's.
 ADAGRAD_START = 1e-9
 
 Gradient: TypeAlias = tf.Tensor | tf.IndexedSlices
@@ -47,7 +46,7 @@ def _apply(net: TextCNN, pairs: list[tuple[Gradient, tf.Variable]]) -> tf.Operat
     updates = []
     if config.optimizer == "adam+adagrad" and net.W.trainable:
         # Adagrad touches only the batch's rows, so a large vocabulary costs it nothing.
-        adagrad = _Adagrad(ADAGRAD_FACTOR * config.learning_rate)
+        adagrad = _Adagrad(config.embedding_rate * config.learning_rate)
         tables = (net.names.embedding, PIECES)
         updates.append(adagrad.apply_gradients([(g, v) for g, v in pairs if v.op.name in tables]))
         pairs = [(g, v) for g, v in pairs if v.op.name not in tables]

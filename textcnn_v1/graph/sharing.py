@@ -35,4 +35,5 @@ def shared_rows(net: TextCNN, spelling: Spelling, ids: tf.Tensor) -> tf.Tensor:
     own = tf.gather(pieces, ids)
     distinct, places = tf.unique(own.values)
     vectors = tf.gather(net.variables[PIECES], distinct)
-    return tf.sparse.segment_sqrt_n(vectors, places, own.value_rowids())
+    rows = own.value_rowids()
+    return tf.sparse.segment_sqrt_n(vectors, places, rows, num_segments=tf.size(ids))

@@ -20,7 +20,7 @@ from textcnn_v1.storage.files import PARTIAL, read_json, write_json
 from textcnn_v1.storage.history import History
 from textcnn_v1.storage.stored import StoredModel
 
-FORMAT = 1
+FORMAT = 2
 _FORMAT_KEY = "textcnn_v1_format"
 _LOCK = ".lock"
 _CHECKPOINT_FILE = re.compile(r"model-(\d+)\.(?:index|meta|data-\d+-of-\d+)")

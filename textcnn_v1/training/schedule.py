@@ -12,7 +12,7 @@ from textcnn_v1.data.splits import epoch_orders
 from textcnn_v1.storage.history import History
 
 # With early stopping and no `evaluate_every`.
-EVALUATIONS_PER_EPOCH = 4
+EVALUATIONS_PER_EPOCH = 2
 SHORTEST_INTERVAL = 25
 
 

@@ -36,7 +36,8 @@ def fresh_start(dataset: Dataset, settings: Mapping[str, Any]) -> Start:
 def start_from_model(dataset: Dataset, settings: Mapping[str, Any], stored: StoredModel) -> Start:
     stored.require_rebuilt("go on training")
     vocabulary = stored.require_vocabulary()
-    config = replace(stored.config, steps=None).changed(**settings)
+    # Decay would erase every word that the new data does not have.
+    config = replace(stored.config, steps=None, embedding_decay=0.0).changed(**settings)
     if changed := _differences(stored.config, config, [*NETWORK, *_KEPT]):
         raise TextCNNError(f"--init-from keeps the model's network, but {changed}.")
     labels, given = stored.labels, label_names(dataset)

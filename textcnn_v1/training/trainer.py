@@ -10,13 +10,15 @@ import tensorflow.compat.v1 as tf
 from textcnn_v1 import metrics
 from textcnn_v1.data.prepare import Prepared
 from textcnn_v1.data.spelling import spell
-from textcnn_v1.graph.finishing import AVERAGE_EVERY, build_finishing
+from textcnn_v1.graph.decay import ANCHOR, build_decay
+from textcnn_v1.graph.finishing import build_finishing
 from textcnn_v1.graph.names import NAMES
 from textcnn_v1.graph.optimizer import build_update
 from textcnn_v1.graph.sessions import assign, batch_slices, network_class, new_graph, new_session
 from textcnn_v1.graph.sharing import PIECES, with_spelling
 
 CALIBRATION_TEXTS = 1024
+SHORTEST_EPOCH = 50  # Steps. In less, the embedding would decay faster than it can learn.
 
 
 class StepResult(NamedTuple):
@@ -30,15 +32,20 @@ class Trainer:
         self, data: Prepared, engine: str = "fast", histograms: bool = False, threads: int = 0
     ) -> None:
         self.data, self.config = data, data.config
+        self.epoch = max(len(data.train) // self.config.batch_size, SHORTEST_EPOCH)
         network = network_class(engine)
-        spelling = spell(data.vocabulary.words) if self.config.share_spelling else None
-        if spelling:
+        spelling = None
+        if self.config.share_spelling:
+            spelling = spell(data.vocabulary.words, self.config.own_words)
             network = with_spelling(network, spelling)
         with new_graph().as_default() as graph:
             step = tf.get_variable(NAMES[self.config.names].step, initializer=0, trainable=False)
             self.net = net = network(config=self.config, global_step=step)
             self.update = build_update(net)
-            self.finishing = build_finishing(net, spelling)
+            self.elapsed = tf.placeholder(tf.float32, [], "elapsed")
+            self.finishing = build_finishing(net, spelling, self.elapsed)
+            upkeep = [self.finishing.average, build_decay(net, self.elapsed / self.epoch)]
+            self.upkeep = [op for op in upkeep if op.control_inputs]  # Most presets have none.
 
             # tf.summary.scalar would say "loss_1", since the model has a scope called "loss".
             scalars = tf.stack([net.loss, net.accuracy])
@@ -63,6 +70,9 @@ class Trainer:
         table = self.session.run(net.W)
         if vectors:
             table[vectors.ids] = vectors.values
+            if ANCHOR in self.variables:
+                own = np.arange(self.variables[ANCHOR].shape[0])
+                self.load({ANCHOR: table[own] * np.isin(own, vectors.ids)[:, None]})
         if self.config.zero_padding:
             table[0] = 0
         self.load({variable.op.name: table for variable in net.tables})
@@ -80,7 +90,7 @@ class Trainer:
 
     def resume(self, weights: Mapping[str, np.ndarray]) -> None:
         assign(self.session, self.variables, weights)
-        self.session.run(self.finishing.undo)
+        self.session.run(self.finishing.swap)
 
     def step(self, number: int, ids: np.ndarray, targets: np.ndarray) -> StepResult:
         net = self.net
@@ -92,18 +102,21 @@ class Trainer:
         }
         fetches = [self.update.op, net.loss, net.accuracy, self.summary]
         _, loss, accuracy, summary = self.session.run(fetches, feed_dict)
-        if self.config.average_decay and number % AVERAGE_EVERY == 1:
-            self.session.run(self.finishing.average)
+        # Work on whole tables is done ever less often, down to eight times an epoch.
+        gap = min(2 ** max(number.bit_length() - 5, 0), self.epoch // 8)
+        if number % gap == 0:
+            for op in self.upkeep:
+                self.session.run(op, {self.elapsed: gap})
         return StepResult(float(loss), float(accuracy), summary)
 
     @contextmanager
     def finished_model(self) -> Iterator[None]:
         """Inside, the variables are fit to use: averaged, with statistics that match them."""
-        self.session.run(self.finishing.finish)
+        self.session.run(self.finishing.swap)
         if self.config.batch_norm:
             self._calibrate()
         yield
-        self.session.run(self.finishing.undo)
+        self.session.run(self.finishing.swap)
 
     def _calibrate(self) -> None:
         """Measure the batch norm's statistics, since their moving averages lag far behind."""
