@@ -5,7 +5,7 @@ from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
 VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "textcnn_v1/__init__.py").read_text())[0]
-DASK, SPACY = "dask[distributed]>=2024.1", "spacy>=3.7"
+DASK, SPACY = "dask[distributed]>=2027.1.0", "spacy>=3.8.21"
 
 setup(
     name="textcnn-v1",
@@ -14,27 +14,40 @@ setup(
     long_description=(HERE / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license="MIT",
-    python_requires=">=3.10",
+    python_requires=">=3.14",
     packages=find_packages(include=["textcnn_v1", "textcnn_v1.*"]),
     package_data={"textcnn_v1": ["py.typed", "data/sample.tsv"]},
     entry_points={"console_scripts": ["textcnn-v1 = textcnn_v1.cli.main:main"]},
     install_requires=[
-        "tensorflow>=2.22,<3",
-        "numpy>=1.26",
-        "filelock>=3.12",
-        "joblib>=1.4",
-        "matplotlib>=3.7",
-        "pooch>=1.8",
-        "regex>=2023.10.3",
-        "scikit-learn>=1.6",
-        "tabulate>=0.9",
-        "tqdm>=4.66",
-        "wcwidth>=0.2.6",
+        "tensorflow>=2.22.1",
+        # TensorFlow 2.22 allows NumPy 2.6, but cannot be imported beside it.
+        "numpy>=2.5.5,<2.6",
+        "filelock>=4.7.0",
+        "joblib>=1.6.0",
+        "keras>=3.16.0",
+        "matplotlib>=3.11.2",
+        "pooch>=1.9.0",
+        "protobuf>=7.37.1",
+        "regex>=2027.1.3",
+        "requests>=2.34.2",
+        "scikit-learn>=1.10.0",
+        "tabulate>=0.10.0",
+        "tqdm>=4.70.2",
+        "wcwidth>=0.9.7",
     ],
     extras_require={
         "dask": [DASK],
         "spacy": [SPACY],
-        "test": [DASK, SPACY, "hypothesis", "jupytext", "pandas", "pytest", "pytest-xdist"],
-        "lint": ["mypy", "ruff"],
+        "benchmark": ["torch>=2.16.0"],
+        "test": [
+            DASK,
+            SPACY,
+            "hypothesis>=6.179.0",
+            "jupytext>=1.19.8",
+            "pandas>=3.1.2",
+            "pytest>=9.2.0",
+            "pytest-xdist>=3.9.0",
+        ],
+        "lint": ["mypy>=2.5.0", "ruff>=0.17.8"],
     },
 )
