@@ -12,7 +12,7 @@ from textcnn_v1.legacy.vocabularies import Hints
 from textcnn_v1.loading import open_model
 from textcnn_v1.training.runs import RunOptions, train_run
 
-AnyPath = str | PathLike[str]
+type AnyPath = str | PathLike[str]
 
 
 def train(

@@ -1,13 +1,11 @@
 """A trained model, ready for text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import batched
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -103,9 +101,9 @@ class Classifier:
 
     def stream(self, texts: Iterable[str]) -> Iterator[Chunk]:
         """Results in input order, in constant memory."""
-        vocabulary, remaining = self.vocabulary, iter(texts)
+        vocabulary = self.vocabulary
         size = max(1, VALUES_PER_CHUNK // (vocabulary.length + len(self.labels)))
-        while chunk := list(islice(remaining, size)):
+        for chunk in map(list, batched(texts, size, strict=False)):
             ids, cut, unknown = vocabulary.encode(chunk)
             logits = self.logits(ids)
             if not (self._sound and np.isfinite(logits).all()):
@@ -121,7 +119,7 @@ class Classifier:
     def close(self) -> None:
         self.predictor.close()
 
-    def __enter__(self) -> Classifier:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -1,7 +1,5 @@
 """Comparing a checkpoint's saved graph with our two forms, or two checkpoints with each other."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
@@ -23,7 +21,7 @@ from textcnn_v1.storage.stored import Fit, StoredModel
 
 MOST_LISTED = 1000  # Words and texts in a report.
 
-Report = dict[str, Any]
+type Report = dict[str, Any]
 
 
 def compare_forms(model: StoredModel, tolerance: float) -> Report:

@@ -1,7 +1,5 @@
 """Every setting of a model and its training, and the presets that name sets of them."""
 
-from __future__ import annotations
-
 import math
 import os
 from dataclasses import dataclass, fields, replace
@@ -11,7 +9,7 @@ from typing import Any
 from textcnn_v1.errors import TextCNNError
 
 # How a variable starts: "uniform", "normal", "truncated", "constant" or "glorot", and its scale.
-Start = tuple[str, float]
+type Start = tuple[str, float]
 GLOROT: Start = ("glorot", 1.0)
 ZEROS: Start = ("constant", 0.0)
 

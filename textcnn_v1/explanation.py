@@ -1,7 +1,5 @@
 """Why a model chose a label: max-pooling makes each filter point at one phrase."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

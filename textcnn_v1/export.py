@@ -1,7 +1,5 @@
 """Handing a model over: to TensorFlow 1.15 as Britz saved his, or to TensorFlow Serving."""
 
-from __future__ import annotations
-
 import logging
 import tempfile
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """What a checkpoint holds, what is wrong with it, and what it does to one text."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterator, Mapping

@@ -1,7 +1,5 @@
 """Learning curves and confusion matrices, as image files."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path

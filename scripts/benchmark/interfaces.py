@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -58,11 +59,7 @@ def commands() -> None:
         options = RunOptions(run, watch=lambda s: ticks.append((time.perf_counter(), s.evaluation)))
         train_run(load_named("mr"), {"preset": "britz", "steps": 1500}, options)
         whole = time.perf_counter() - started
-        plain = [
-            now - before
-            for (before, _), (now, dev) in zip(ticks, ticks[1:], strict=False)
-            if not dev
-        ]
+        plain = [now - before for (before, _), (now, dev) in pairwise(ticks) if not dev]
         steps = 1500 * sum(plain) / len(plain)
         rows = [
             [

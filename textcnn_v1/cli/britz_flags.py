@@ -1,7 +1,5 @@
 """What scripts/train.py and scripts/eval.py share: Britz's flags and his two data files."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Show the phrases for and against a text's label."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys
@@ -60,7 +58,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _print(explanation: Explanation, top: int) -> None:
     say(f"{explanation.label} {explanation.probability:.1%}")
-    print(*map(_coloured, explanation.tokens, explanation.strengths()))
+    print(*map(_coloured, explanation.tokens, explanation.strengths(), strict=True))
     for name, value in explanation.account(top):
         print(
             f"  {_coloured(f'{value:+7.3f}', value and value / abs(value) / 2)}  {printable(name)}"

@@ -32,7 +32,7 @@ def page(explanations: Sequence[Explanation], top: int) -> str:
 
 
 def _section(explanation: Explanation, top: int) -> str:
-    text = " ".join(map(_mark, explanation.tokens, explanation.strengths()))
+    text = " ".join(map(_mark, explanation.tokens, explanation.strengths(), strict=True))
     account = explanation.account(top)
     largest = max(abs(value) for _, value in account) or 1
     rows = "".join(

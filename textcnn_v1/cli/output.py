@@ -1,7 +1,5 @@
 """Printing: results to standard output, notes to standard error, users' text as plain text."""
 
-from __future__ import annotations
-
 import json
 import logging
 import math

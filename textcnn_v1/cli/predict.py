@@ -1,7 +1,5 @@
 """Label texts: one result for each, in order."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 

@@ -13,7 +13,7 @@ from wcwidth import wcswidth
 from textcnn_v1.classifier import Chunk, Classifier
 from textcnn_v1.cli.output import printable
 
-Row = tuple[str, Any, list[tuple[str, float]]]  # The text, its label or labels, and the ranking.
+type Row = tuple[str, Any, list[tuple[str, float]]]  # The text, its label or labels, the ranking.
 
 
 class Writer:

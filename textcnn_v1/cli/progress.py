@@ -1,7 +1,5 @@
 """Training progress on standard error: a bar in a terminal, plain lines in a log."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Files that are downloaded once, checked, and kept in a cache folder."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Labelled texts, whatever they were read from."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Iterable

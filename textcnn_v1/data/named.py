@@ -1,7 +1,5 @@
 """The data sets that have a name: our sample, and the seven of Kim (2014)."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass

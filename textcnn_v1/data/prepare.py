@@ -1,7 +1,5 @@
 """From a data set to the arrays that training needs."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +22,7 @@ log = logging.getLogger(__name__)
 FEW_DEV_EXAMPLES = 30
 EXTRA_VECTORS = 100_000  # The vector file's frequent words, which join a `unicode` vocabulary.
 
-VectorReader = Callable[[str, Collection[str], int], Mapping[str, np.ndarray]]
+type VectorReader = Callable[[str, Collection[str], int], Mapping[str, np.ndarray]]
 
 
 class Targets:

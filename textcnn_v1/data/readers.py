@@ -1,7 +1,5 @@
 """Read users' files and folders, whichever of the formats in `formats/` they have."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import compress
 from pathlib import Path

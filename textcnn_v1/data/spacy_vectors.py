@@ -1,7 +1,5 @@
 """The word vectors of a spaCy model, read without loading its pipeline."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from pathlib import Path

@@ -4,17 +4,13 @@ Every rule here looks no further than the next space. So a text is first cut int
 spaces, and the rules run once for each distinct piece, which makes them several times faster.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import regex
-
-T = TypeVar("T")
 
 _ERASED = re.compile(r"[^A-Za-z0-9(),!?'`]")
 _SPACED_OUT = re.compile(r"'s|'ve|n't|'re|'d|'ll|[,!()?]")
@@ -63,7 +59,7 @@ TOKENIZERS = {
 }
 
 
-class PieceCache(dict[str, list[T]], Generic[T]):
+class PieceCache[T](dict[str, list[T]]):
     """Maps a text, piece by piece, through a function whose recent answers it remembers."""
 
     MOST_PIECES = 100_000

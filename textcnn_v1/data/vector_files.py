@@ -1,7 +1,5 @@
 """Stream the entries of word2vec, GloVe and fastText files, plain or gzipped."""
 
-from __future__ import annotations
-
 import gzip
 import re
 import zlib
@@ -15,8 +13,8 @@ import numpy as np
 
 from textcnn_v1.errors import TextCNNError
 
-Entries = Iterator[tuple[str, bytes]]  # Each word, with its numbers unparsed.
-Parse = Callable[[bytes], np.ndarray]
+type Entries = Iterator[tuple[str, bytes]]  # Each word, with its numbers unparsed.
+type Parse = Callable[[bytes], np.ndarray]
 
 _CHUNK = 1 << 20
 _LONGEST_WORD = 10_000

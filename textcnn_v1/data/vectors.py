@@ -1,11 +1,8 @@
 """Pretrained word vectors: take those of a vocabulary from a source that may be far larger."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,8 +16,6 @@ NAMED_VECTORS = {  # The release, and the checksum of its file.
     "word2vec": ("word2vec-google-news-300", "md5:a5e5354d40acb95f9ec66d5977d140ef"),
     "glove": ("glove-wiki-gigaword-300", "md5:29e9329ac2241937d55b852e8284e89b"),
 }
-
-Raw = TypeVar("Raw")  # A vector as its source holds it, not yet turned into numbers.
 
 
 def read_vectors(source: str, wanted: Collection[str], extra: int = 0) -> dict[str, np.ndarray]:
@@ -52,13 +47,15 @@ def _path_of(source: str) -> Path:
     return Path(source)
 
 
-def _select(
+def _select[Raw](
     entries: Iterable[tuple[str, Raw]],
     parse: Callable[[Raw], np.ndarray],
     wanted: Collection[str],
     extra: int,
     source: str,
 ) -> dict[str, np.ndarray]:
+    """`Raw` is a vector as its source holds it, not yet turned into numbers."""
+
     def vector(word: str, raw: Raw) -> np.ndarray:
         try:
             with np.errstate(over="ignore"):

@@ -1,7 +1,5 @@
 """From texts to the matrix of ids that the graph takes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property

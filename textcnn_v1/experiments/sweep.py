@@ -1,7 +1,5 @@
 """Running many folds: in parallel, here or on a Dask cluster, and never twice."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import logging
@@ -31,7 +29,7 @@ from textcnn_v1.training.starts import Start
 
 log = logging.getLogger(__name__)
 
-Result = dict[str, Any]
+type Result = dict[str, Any]
 _SCORES = ("examples", "accuracy", "macro_f1", "micro_f1")
 
 

@@ -1,7 +1,5 @@
 """Running the graph that a checkpoint was saved with, in place of ours."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any
 

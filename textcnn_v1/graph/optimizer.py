@@ -1,6 +1,6 @@
 """One training step: gradients, clipping, the update, and what each preset does around it."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import tensorflow.compat.v1 as tf
 
@@ -11,7 +11,7 @@ ADADELTA_RHO = 0.95
 ADADELTA_EPSILON = 1e-6
 ADAGRAD_START = 1e-9
 
-Gradient: TypeAlias = tf.Tensor | tf.IndexedSlices
+type Gradient = tf.Tensor | tf.IndexedSlices
 
 
 class Update(NamedTuple):
@@ -66,7 +66,7 @@ def _gradients(net: TextCNN, variables: list[tf.Variable]) -> list[Gradient]:
     if not net.config.l2:
         return gradients
     # Added here because tf.gradients would join a dense and a sparse part the slow way.
-    return list(map(_add, gradients, tf.gradients(net.penalty, variables)))
+    return list(map(_add, gradients, tf.gradients(net.penalty, variables), strict=True))
 
 
 def _merge_rows(gradient: tf.IndexedSlices, zero_padding: bool) -> tf.IndexedSlices:

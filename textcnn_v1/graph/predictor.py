@@ -1,9 +1,7 @@
 """A session that turns ids into logits."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import tensorflow.compat.v1 as tf
@@ -50,7 +48,7 @@ class Predictor:
         self._closed = True
         self.session.close()
 
-    def __enter__(self) -> Predictor:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -1,7 +1,5 @@
 """Recognising Britz's and brightmart's networks by their variables, to rebuild them in ours."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -66,7 +64,7 @@ def rebuild(
         (num_classes,) = weights[names.output_bias].shape
         bias = names.bias.format(k=widths[0])
         (num_filters,) = weights[theirs.get(bias, bias)].shape
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return None
     if length < max(widths) or 0 in (vocab_size, embedding_size, num_classes, num_filters):
         return None

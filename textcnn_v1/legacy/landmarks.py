@@ -1,7 +1,5 @@
 """Telling a saved graph's ids, logits and layers by what they do, since forks rename them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import numpy as np

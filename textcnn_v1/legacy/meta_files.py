@@ -1,7 +1,5 @@
 """A .meta file, cut down to the pure ops between its ids and its logits."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator

@@ -1,7 +1,5 @@
 """Opening a legacy run: rebuilt in our graph where that is provably the same, else as saved."""
 
-from __future__ import annotations
-
 import logging
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +21,7 @@ log = logging.getLogger(__name__)
 
 USUAL_LENGTH = 200  # brightmart's; for a checkpoint that records none.
 
-Weights = dict[str, np.ndarray]
+type Weights = dict[str, np.ndarray]
 
 
 def open_legacy(path: Path, hints: Hints) -> StoredModel:

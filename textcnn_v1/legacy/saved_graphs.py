@@ -1,7 +1,5 @@
 """From a .meta file and its checkpoint to a graph that is safe to run, with training off."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Which word list belongs to a legacy checkpoint, and how its family turned text into ids."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

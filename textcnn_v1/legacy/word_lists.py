@@ -1,7 +1,5 @@
 """The files in which legacy runs keep their words and labels."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,7 +34,7 @@ def read_word_list(path: Path, encoding: str | None) -> WordList:
     value = read_json(path) if path.suffix == ".json" else read_pickle(path)
     try:
         return _interpret(value)
-    except (AttributeError, LookupError, TypeError, ValueError):
+    except AttributeError, LookupError, TypeError, ValueError:
         raise TextCNNError(f"{path} holds no vocabulary of a kind that we know.") from None
 
 

@@ -1,9 +1,7 @@
 """What a run has measured so far. This is the run folder's metrics.json."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class History:
     evaluations: list[Evaluation] = field(default_factory=list)
 
     @classmethod
-    def from_json(cls, value: dict[str, Any]) -> History:
+    def from_json(cls, value: dict[str, Any]) -> Self:
         evaluations = [Evaluation(**entry) for entry in value["evaluations"]]
         return cls(value["step"], value["seconds"], evaluations)
 

@@ -1,7 +1,5 @@
 """Our run folder. docs/run-folder.md describes the format."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager

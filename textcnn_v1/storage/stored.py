@@ -1,7 +1,5 @@
 """A trained model as plain values, wherever it came from."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path

@@ -21,7 +21,7 @@ class Status(NamedTuple):
     evaluation: Evaluation | None  # If this step had one.
 
 
-Watcher = Callable[[Status], None]
+type Watcher = Callable[[Status], None]
 
 
 def run_loop(

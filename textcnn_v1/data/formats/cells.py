@@ -1,7 +1,5 @@
 """From a table's lines to rows of cells."""
 
-from __future__ import annotations
-
 import csv
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Which column of a table, or key of a JSON object, is the text and which is the label."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """fastText's lines, in which each word that starts with `__label__` is a label."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Labels that are the names of files and folders."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Which row of a table, if any, is its header."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from textcnn_v1.data.formats.cells import Record, column, usual_length

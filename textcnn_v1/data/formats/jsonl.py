@@ -1,7 +1,5 @@
 """JSON Lines: one object a line, whose keys play the part of columns."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -44,7 +42,7 @@ def read(source: Source) -> Iterator[Row]:
 def _parse(line: str) -> dict[str, Any] | None:
     try:
         record = json.loads(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return record if isinstance(record, dict) else None
 

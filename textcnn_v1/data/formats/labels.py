@@ -1,7 +1,5 @@
 """From labels as files spell them to clean names."""
 
-from __future__ import annotations
-
 import ast
 import json
 import re

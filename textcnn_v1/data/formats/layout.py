@@ -1,7 +1,5 @@
 """How a table is laid out, as told from its first lines: separator, header and columns."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """From a file's bytes to its lines of text."""
 
-from __future__ import annotations
-
 import io
 import re
 import sys

@@ -1,15 +1,13 @@
 """What every format is given and what it gives back."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
 from textcnn_v1.errors import TextCNNError
 
-Label = str | tuple[str, ...]  # As the file spells it. An empty string is a missing label.
-Row = tuple[int, str, Label]  # Line number, text, label.
+type Label = str | tuple[str, ...]  # As the file spells it. An empty string is a missing label.
+type Row = tuple[int, str, Label]  # Line number, text, label.
 
 HEAD = 1000  # The lines from which a file's layout is told.
 
