@@ -44,7 +44,7 @@ def report(
     names = [*labels, *unseen]
     binarizer = MultiLabelBinarizer(classes=names, sparse_output=True)
     pair = binarizer.fit_transform(truth), binarizer.transform(predicted)
-    scores = metrics.precision_recall_fscore_support(*pair, zero_division=0)
+    scores = metrics.precision_recall_fscore_support(*pair, average=None, zero_division=0)
     # A label that is neither in the data nor predicted has no F1, so the macro mean omits it.
     present = np.flatnonzero((pair[0] + pair[1]).sum(axis=0))
     confusion = None

@@ -19,7 +19,7 @@ def tfidf_report(fold: Dataset) -> dict:
         ngram_range=(1, 2),
         sublinear_tf=True,
     )
-    model = make_pipeline(features, LogisticRegression(C=10, solver="newton-cg"))
+    model = make_pipeline(features, LogisticRegression(alpha=0.1, solver="newton-cg"))
     model.fit(fold.train.texts, [name for (name,) in fold.train.labels])
     predicted = [(name,) for name in model.predict(fold.test.texts).tolist()]
     return metrics.report(fold.test.labels, predicted, model.classes_.tolist(), False)
