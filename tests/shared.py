@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from textcnn_v1.storage.run_folder import RunFolder
+
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"  # Other people's data and checkpoints, beside the checkout.
 GOLDEN = ROOT / "tests" / "golden"
@@ -37,6 +39,17 @@ def copy_of(folder, tmp_path, name="copy"):
 
 def snapshot(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def last_weights(run):
+    folder = RunFolder(run)
+    return folder.load(folder.history().step).weights
+
+
+def assert_same_run(a, b):
+    np.testing.assert_equal(last_weights(a), last_weights(b))
+    first, second = ([e.dev_loss for e in RunFolder(run).history().evaluations] for run in (a, b))
+    assert first == second
 
 
 def succeed(*command, **options):

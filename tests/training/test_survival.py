@@ -12,24 +12,23 @@ import numpy as np
 import pytest
 
 import textcnn_v1
-from tests.shared import IN_CI, PROGRAM, ROOT, TINY, TINY_FLAGS, copy_of, snapshot
+from tests.shared import (
+    IN_CI,
+    PROGRAM,
+    ROOT,
+    TINY,
+    TINY_FLAGS,
+    assert_same_run,
+    copy_of,
+    last_weights,
+    snapshot,
+)
 from textcnn_v1 import TextCNNError
 from textcnn_v1.storage.run_folder import RunFolder
 
 KILLS = int(os.environ.get("KILLS", 3 if IN_CI else 1))
 STEPS = 300
 FLAGS = ["sample", "--steps", str(STEPS), "--evaluate-every", "5", *TINY_FLAGS]
-
-
-def last_weights(run):
-    folder = RunFolder(run)
-    return folder.load(folder.history().step).weights
-
-
-def assert_same_run(a, b):
-    np.testing.assert_equal(last_weights(a), last_weights(b))
-    first, second = ([e.dev_loss for e in RunFolder(run).history().evaluations] for run in (a, b))
-    assert first == second
 
 
 @pytest.fixture(scope="module")

@@ -65,7 +65,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run_program(work: Callable[[], int | None]) -> int:
     """Run with TensorFlow quiet and our notes on standard error; return the exit status."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+    # oneDNN only slows the literal graph, and no log level hides its banner.
+    os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
     logging.getLogger("tensorflow").addFilter(lambda record: record.levelno >= logging.ERROR)
     logger = logging.getLogger("textcnn_v1")
     logger.handlers, logger.propagate = [NoteHandler()], False

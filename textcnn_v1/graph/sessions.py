@@ -19,13 +19,13 @@ def network_class(engine: str) -> type[TextCNN]:
     return FastTextCNN if engine == "fast" else TextCNN
 
 
-def new_graph() -> tf.Graph:
+def new_graph(kind: type[tf.Graph] = tf.Graph) -> tf.Graph:
     """A graph whose `get_variable` makes TensorFlow 1's own kind of variable.
 
     TensorFlow 1.15 can import those, and they are never copied. A resource variable is copied
     whole at each dense update once `embedding_lookup` has read it.
     """
-    with tf.Graph().as_default() as graph:
+    with kind().as_default() as graph:
         tf.get_variable_scope().set_use_resource(False)
     return graph
 

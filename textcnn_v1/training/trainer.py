@@ -13,6 +13,7 @@ from textcnn_v1.data.spelling import spell
 from textcnn_v1.graph.decay import ANCHOR, build_decay
 from textcnn_v1.graph.finishing import build_finishing
 from textcnn_v1.graph.names import NAMES
+from textcnn_v1.graph.onednn import PlainProductsGraph
 from textcnn_v1.graph.optimizer import build_update
 from textcnn_v1.graph.sessions import assign, batch_slices, network_class, new_graph, new_session
 from textcnn_v1.graph.sharing import PIECES, with_spelling
@@ -38,7 +39,8 @@ class Trainer:
         if self.config.share_spelling:
             spelling = spell(data.vocabulary.words, self.config.own_words)
             network = with_spelling(network, spelling)
-        with new_graph().as_default() as graph:
+        # init_scope hides the graph from a caller's GradientTape, which expects real MatMuls.
+        with new_graph(PlainProductsGraph).as_default() as graph, tf.init_scope():
             step = tf.get_variable(NAMES[self.config.names].step, initializer=0, trainable=False)
             self.net = net = network(config=self.config, global_step=step)
             self.update = build_update(net)
