@@ -20,6 +20,7 @@ from textcnn_v1.cli import (
     train,
 )
 from textcnn_v1.cli.output import NoteHandler, note
+from textcnn_v1.environment import check_numpy
 from textcnn_v1.errors import TextCNNError
 
 COMMANDS = {
@@ -72,6 +73,7 @@ def run_program(work: Callable[[], int | None]) -> int:
     logger.handlers, logger.propagate = [NoteHandler()], False
     logger.setLevel(logging.INFO)
     try:
+        check_numpy()
         status = work() or 0
         sys.stdout.flush()
         return status
