@@ -17,6 +17,7 @@ from textcnn_v1.graph.probes import difference, layer_differences, probe_ids
 from textcnn_v1.graph.sessions import weight_shapes
 from textcnn_v1.legacy import saved_graphs
 from textcnn_v1.legacy.discovery import meta_file
+from textcnn_v1.paths import is_file
 from textcnn_v1.storage.stored import Fit, StoredModel
 
 MOST_LISTED = 1000  # Words and texts in a report.
@@ -28,7 +29,7 @@ def compare_forms(model: StoredModel, tolerance: float) -> Report:
     """The saved graph against the literal and the fast form, on probe inputs."""
     assert model.prefix is not None
     config, meta = model.config, meta_file(model.prefix)
-    if model.fit is Fit.FOREIGN or not meta.is_file():
+    if model.fit is Fit.FOREIGN or not is_file(meta):
         lacks = "form in our graph" if model.graph else ".meta file"
         raise TextCNNError(f"{model.prefix} has no {lacks} to compare. Name a second checkpoint.")
     length, vocab_size, _ = config.sizes

@@ -13,6 +13,7 @@ from textcnn_v1.graph.meta import meta_graph
 from textcnn_v1.graph.model import TextCNN
 from textcnn_v1.graph.sessions import assign, new_graph, new_session
 from textcnn_v1.legacy.pickles import processor_pickle
+from textcnn_v1.paths import exists
 from textcnn_v1.storage.checkpoints import save_checkpoint, write_state_file
 from textcnn_v1.storage.files import write_json, write_whole
 from textcnn_v1.storage.stored import StoredModel
@@ -25,7 +26,7 @@ def export(model: StoredModel, kind: str, out: Path) -> None:
     if kind not in ("tf1", "savedmodel"):
         raise TextCNNError(f"There is no format {kind!r}. Choose tf1 or savedmodel.")
     model.require_rebuilt("export")
-    if out.exists() and not (out.is_dir() and not any(out.iterdir())):
+    if exists(out) and not (out.is_dir() and not any(out.iterdir())):
         raise TextCNNError(f"{out} already exists. Pass another --out.")
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".export", dir=out.parent) as staging:

@@ -3,9 +3,9 @@
 import logging
 from pathlib import Path
 
-from textcnn_v1.errors import TextCNNError
 from textcnn_v1.legacy.opening import open_legacy
 from textcnn_v1.legacy.vocabularies import Hints
+from textcnn_v1.paths import unreadable
 from textcnn_v1.storage.run_folder import find_run
 from textcnn_v1.storage.stored import StoredModel
 
@@ -24,4 +24,4 @@ def open_model(path: Path, hints: Hints = NO_HINTS) -> StoredModel:
             return run.load(step)
         return open_legacy(path, hints)
     except OSError as error:
-        raise TextCNNError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
+        raise unreadable(error.filename or path, error) from None

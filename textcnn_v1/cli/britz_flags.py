@@ -7,6 +7,7 @@ from typing import Any
 from textcnn_v1.cli.options import count, widths
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.data.named import POLARITY, mr_files, read_polar_files
+from textcnn_v1.paths import exists
 
 _FILES = {
     "positive_data_file": "./data/rt-polaritydata/rt-polarity.pos",
@@ -40,7 +41,7 @@ def boolean(text: str) -> bool:
 def read_polarity(flags: argparse.Namespace) -> Dataset:
     """His two files, blank lines included; the `mr` download if the default ones are absent."""
     paths = [Path(getattr(flags, name)) for name in _FILES]
-    if paths == list(map(Path, _FILES.values())) and not any(path.exists() for path in paths):
+    if paths == list(map(Path, _FILES.values())) and not any(map(exists, paths)):
         paths = list(mr_files())
     positive, negative = paths
     return Dataset(read_polar_files(positive, negative, "latin-1"), label_names=POLARITY)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from textcnn_v1.config import CHOICES, ENGINES, PRESETS, Config
 from textcnn_v1.errors import TextCNNError
+from textcnn_v1.paths import is_dir
 
 if TYPE_CHECKING:
     from textcnn_v1.data.examples import Dataset
@@ -136,7 +137,7 @@ def add_legacy(parser: argparse.ArgumentParser) -> None:
 
 
 def open_run(args: argparse.Namespace, path: Path) -> StoredModel:
-    if not path.parent.is_dir():  # Said before the wait for TensorFlow.
+    if not is_dir(path.parent):  # Said before the wait for TensorFlow.
         raise TextCNNError(f"There is no run or checkpoint at {path}.")
     from textcnn_v1.legacy.vocabularies import Hints
     from textcnn_v1.loading import open_model

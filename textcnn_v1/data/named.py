@@ -10,6 +10,7 @@ from textcnn_v1.data.examples import Dataset, Examples
 from textcnn_v1.data.formats.lines import read_lines
 from textcnn_v1.data.readers import NO_OPTIONS, ReadOptions, read_examples
 from textcnn_v1.errors import TextCNNError
+from textcnn_v1.paths import exists
 
 _MR_URL = (
     "https://raw.githubusercontent.com/dennybritz/cnn-text-classification-tf/"
@@ -80,7 +81,7 @@ def load_data(arguments: Sequence[str], options: ReadOptions = NO_OPTIONS) -> Da
     if len(arguments) == 1 and arguments[0].lower() in NAMES:
         return _load_unless_ambiguous(arguments[0])
     for argument in arguments:
-        if os.path.exists(argument):
+        if exists(argument):
             continue
         if argument.lower() in NAMES:
             raise TextCNNError(f"The named set {argument} cannot be combined with other data.")

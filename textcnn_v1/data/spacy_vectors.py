@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from textcnn_v1.errors import TextCNNError
+from textcnn_v1.paths import check_readable, is_dir, unreadable
 
 
 def open_spacy_vectors(model: str) -> tuple[Iterator[tuple[str, int]], Callable[[int], np.ndarray]]:
@@ -22,6 +23,8 @@ def open_spacy_vectors(model: str) -> tuple[Iterator[tuple[str, int]], Callable[
         rows = read_msgpack(folder / "key2row")  # Several words may share a row.
         strings = StringStore().from_disk(folder / "strings.json")
         table = np.load(folder / "vectors", mmap_mode="r") if rows else None
+    except PermissionError as error:
+        raise unreadable(error.filename, error) from None
     except (OSError, ValueError, EOFError) as error:
         raise TextCNNError(f"The vectors in {folder} are damaged. Install them again.") from error
     if table is None:
@@ -36,7 +39,7 @@ def open_spacy_vectors(model: str) -> tuple[Iterator[tuple[str, int]], Callable[
 def _vocab_folder(model: str) -> Path:
     """`model` is a folder or an installed package, which keeps its data one level down."""
     root = Path(model)
-    if not root.is_dir():
+    if not is_dir(root):
         package = find_spec(model) if model.isidentifier() else None
         if package is None or package.origin is None:
             raise TextCNNError(
@@ -45,4 +48,6 @@ def _vocab_folder(model: str) -> Path:
         root = Path(package.origin).parent
     for found in (*root.glob("vocab/key2row"), *sorted(root.glob("*/vocab/key2row"))):
         return found.parent
+    for folder in (root, *root.glob("*/"), *root.glob("*/vocab")):
+        check_readable(folder)
     raise TextCNNError(f"{model} is not a spaCy model. Name a model, or a file of word vectors.")

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from textcnn_v1.errors import TextCNNError
+from textcnn_v1.paths import unreadable
 
 type Entries = Iterator[tuple[str, bytes]]  # Each word, with its numbers unparsed.
 type Parse = Callable[[bytes], np.ndarray]
@@ -39,7 +40,7 @@ def open_vector_file(path: Path) -> Iterator[tuple[Entries, Parse]]:
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise TextCNNError(f"{path} is cut short or damaged. Get the file again.") from error
     except OSError as error:
-        raise TextCNNError(f"Cannot read {path}: {error.strerror or error}.") from error
+        raise unreadable(path, error) from error
 
 
 def _recognise(file: BufferedIOBase, path: Path) -> tuple[Entries, Parse]:

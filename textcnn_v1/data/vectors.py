@@ -10,6 +10,7 @@ from textcnn_v1.data.downloads import fetch
 from textcnn_v1.data.spacy_vectors import open_spacy_vectors
 from textcnn_v1.data.vector_files import open_vector_file
 from textcnn_v1.errors import TextCNNError
+from textcnn_v1.paths import exists
 
 _RELEASES = "https://github.com/piskvorky/gensim-data/releases/download"
 NAMED_VECTORS = {  # The release, and the checksum of its file.
@@ -39,7 +40,7 @@ def _path_of(source: str) -> Path:
             )
         release, checksum = NAMED_VECTORS[source]
         return fetch(f"{release}.gz", f"{_RELEASES}/{release}/{release}.gz", checksum)
-    if not os.path.exists(source):
+    if not exists(source):
         raise TextCNNError(
             f"There is no file {source}. Word vectors come from a file, from spacy:MODEL, "
             f"or from one of the downloads {' and '.join(NAMED_VECTORS)}."

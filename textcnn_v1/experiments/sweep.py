@@ -23,6 +23,7 @@ from textcnn_v1.data.tokens import tokenizer
 from textcnn_v1.data.vectors import read_vectors
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.experiments.baseline import tfidf_report
+from textcnn_v1.paths import exists
 from textcnn_v1.storage.files import read_json, write_json
 from textcnn_v1.training.runs import RunOptions, train_in_memory
 from textcnn_v1.training.starts import Start
@@ -60,7 +61,7 @@ class Sweep:
     def run(self, folds: Sequence[Fold]) -> list[Result]:
         """Only this process reads and writes files; workers get arrays and return scores."""
         paths = [self.folder / f"{fold.key()}.json" for fold in folds]
-        waiting = [i for i, path in enumerate(paths) if not path.exists()]
+        waiting = [i for i, path in enumerate(paths) if not exists(path)]
         if len(waiting) < len(folds):
             log.info(f"{len(folds) - len(waiting)} of {len(folds)} folds are in {self.folder}.")
         if waiting:

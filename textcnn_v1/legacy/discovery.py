@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from textcnn_v1.errors import TextCNNError
+from textcnn_v1.paths import check_readable, is_dir, is_file
 from textcnn_v1.storage.checkpoints import checkpoint_files
 
 log = logging.getLogger(__name__)
@@ -25,15 +26,16 @@ def find_prefix(path: Path) -> Path:
     """`path` is a folder at or above the checkpoints, a prefix, or one of a checkpoint's files."""
     if path.name == "checkpoint" and path.is_file():
         path = path.parent
-    if path.is_dir():
+    if is_dir(path):
         prefix = _only_run(path)
     else:
         prefix = path.with_name(_SUFFIX.sub("", path.name))
         if not prefix.parent.is_dir() or prefix.name not in _prefixes(prefix.parent):
+            check_readable(prefix.parent)
             raise TextCNNError(f"There is no run or checkpoint at {path}.")
     files = checkpoint_files(prefix)
     for file in [*files, meta_file(prefix)]:
-        if file.is_file():
+        if is_file(file):
             refuse_pointer(file)
     names = " ".join(file.name.removeprefix(prefix.name) for file in files)
     for part in (".index", ".data-"):
@@ -70,13 +72,17 @@ def nearby_files(prefix: Path, given: Path) -> Iterator[list[Path]]:
 
 
 def _only_run(top: Path) -> Path:
+    searched = []
     for level in _levels(top, lambda _: True):
+        searched += level
         runs = [folder for folder in level if _prefixes(folder)]
         if len(runs) > 1:
             listed = ", ".join(map(str, runs[:5])) + (", ..." if runs[5:] else "")
             raise TextCNNError(f"{top} holds {len(runs)} runs. Name one: {listed}")
         if runs:
             return _chosen(runs[0])
+    for folder in searched:
+        check_readable(folder)
     raise TextCNNError(f"There is no checkpoint in {top}.")
 
 
@@ -124,7 +130,7 @@ def _levels(top: Path, wanted: Callable[[Path], bool]) -> Iterator[list[Path]]:
 
 
 def _entries(folder: Path) -> list[Path]:
-    """Without hidden files and what macOS adds to archives."""
+    """Without hidden files and what macOS adds to archives. A barred neighbour is no fault."""
     try:
         return sorted(p for p in folder.iterdir() if not p.name.startswith((".", "__")))
     except PermissionError:

@@ -9,6 +9,7 @@ from textcnn_v1.data.tokens import TOKENIZERS, tokenizer
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.legacy.word_lists import WordList, read_list, read_word_list
+from textcnn_v1.paths import check_readable
 from textcnn_v1.storage.stored import numbered
 
 _LABEL_FILES = ("labels.txt", "label_set.txt")
@@ -93,7 +94,7 @@ def find_labels(
 ) -> tuple[str, ...]:
     """The user's names, else the run's own, else column numbers."""
     if hints.labels is not None:
-        names = _given_labels(hints.labels, hints.encoding)
+        names = _given_labels(hints.labels, count, hints.encoding)
         if len(names) != count or len(set(names)) != count:
             raise TextCNNError(
                 f"--labels needs {count:,} different names, not {len(set(names)):,}."
@@ -102,6 +103,7 @@ def find_labels(
     if found and found.labels and len(set(found.labels)) == count:
         return tuple(found.labels)
     for file in (f for files in nearby for f in files if f.name in _LABEL_FILES):
+        check_readable(file)
         try:
             names = tuple(filter(None, read_list(file, hints.encoding)))
         except TextCNNError:
@@ -111,9 +113,9 @@ def find_labels(
     return numbered(count)
 
 
-def _given_labels(given: str | Sequence[str], encoding: str | None) -> tuple[str, ...]:
+def _given_labels(given: str | Sequence[str], count: int, encoding: str | None) -> tuple[str, ...]:
     if not isinstance(given, str):
         return tuple(map(str, given))
-    if os.path.isfile(given):
+    if os.path.isfile(given) or (count > 1 and "," not in given):
         return tuple(filter(None, read_list(Path(given), encoding)))
     return tuple(name.strip() for name in given.split(","))

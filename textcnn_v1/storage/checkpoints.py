@@ -12,6 +12,7 @@ import tensorflow.compat.v1 as tf
 
 from textcnn_v1.errors import TextCNNError, cause_of
 from textcnn_v1.limits import MAX_WEIGHTS
+from textcnn_v1.paths import check_readable, is_file
 from textcnn_v1.storage.files import PARTIAL, publish, write_whole
 
 _DATA = ".data-00000-of-00001"
@@ -47,7 +48,7 @@ def checkpoint_files(prefix: Path) -> list[Path]:
         path
         for path in prefix.parent.iterdir()
         if path.name in (name, f"{name}.index") or path.name.startswith(f"{name}.data-")
-        if path.is_file()
+        if is_file(path)
     )
 
 
@@ -61,6 +62,8 @@ def read_checkpoint(prefix: Path) -> dict[str, np.ndarray]:
             numeric = [name for name in sorted(shapes) if kinds[name].is_numeric]
             return {name: np.asarray(reader.get_tensor(name)) for name in numeric}
     except (tf.errors.OpError, OSError, ValueError, RuntimeError, IndexError) as error:
+        for suffix in (".index", _DATA):
+            check_readable(Path(f"{prefix}{suffix}"))
         cause = cause_of(error)
         raise TextCNNError(f"The checkpoint {prefix} is incomplete or damaged: {cause}") from None
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from textcnn_v1.errors import TextCNNError
+from textcnn_v1.paths import unreadable
 
 PARTIAL = ".partial"
 
@@ -49,6 +50,6 @@ def read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
     except OSError as error:
-        raise TextCNNError(f"Cannot read {path}: {error.strerror}.") from None
+        raise unreadable(path, error) from None
     except ValueError as error:
         raise TextCNNError(f"{path} is damaged: {error}.") from None

@@ -13,6 +13,7 @@ from textcnn_v1.config import Config
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.limits import check_limits
+from textcnn_v1.paths import check_readable, exists
 from textcnn_v1.storage.checkpoints import read_checkpoint, write_state_file
 from textcnn_v1.storage.files import PARTIAL, read_json, write_json
 from textcnn_v1.storage.history import History
@@ -43,6 +44,7 @@ class RunFolder:
 
     def exists(self) -> bool:
         marker = self.path / "run.json"
+        check_readable(marker)
         return marker.is_file() and _FORMAT_KEY.encode() in marker.read_bytes()
 
     def prefix(self, step: int) -> Path:
@@ -64,7 +66,7 @@ class RunFolder:
             return Vocabulary(**value)
 
     def history(self) -> History:
-        if not (self.path / "metrics.json").exists():
+        if not exists(self.path / "metrics.json"):
             return History()
         with self._parsing("metrics.json") as value:
             return History.from_json(value)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from textcnn_v1.errors import TextCNNError
+from textcnn_v1.paths import unreadable
 
 # What systems, editors and authors leave beside the data.
 _NOT_DATA = re.compile(
@@ -18,7 +19,7 @@ def contents(folder: Path) -> tuple[list[Path], list[Path]]:
     try:
         paths = sorted(path for path in folder.iterdir() if not _NOT_DATA.fullmatch(path.name))
     except OSError as error:
-        raise TextCNNError(f"Cannot read {folder}: {error.strerror}.") from error
+        raise unreadable(folder, error) from error
     return [path for path in paths if not path.is_dir()], [path for path in paths if path.is_dir()]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 from textcnn_v1.errors import TextCNNError
+from textcnn_v1.paths import unreadable
 
 # `surrogateescape` turns each undecodable byte into one of these, so that its line can be named.
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -44,7 +45,7 @@ def read_lines(path: Path | None, encoding: str | None = None) -> Iterator[str]:
     except LookupError as error:
         raise TextCNNError(f"--encoding {encoding} is unknown. Try cp1252 or utf-16.") from error
     except OSError as error:
-        raise TextCNNError(f"Cannot read {name}: {error.strerror}.") from error
+        raise unreadable(name, error) from error
 
 
 @contextmanager
