@@ -1,5 +1,7 @@
 import json
+import logging
 import os
+import warnings
 from typing import NamedTuple
 
 import pytest
@@ -13,6 +15,16 @@ from textcnn_v1.data.named import load_named
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 os.environ["TEXTCNN_V1_DATA"] = str(SHARED / "datasets")
+
+
+def warn_of_deprecation(record):
+    """TensorFlow only logs its deprecations, where `filterwarnings` would miss them."""
+    if "deprecated" in (message := record.getMessage()):
+        warnings.warn(message, DeprecationWarning, stacklevel=1)
+    return True
+
+
+logging.getLogger("tensorflow").addFilter(warn_of_deprecation)
 
 
 class Result(NamedTuple):

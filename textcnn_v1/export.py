@@ -69,8 +69,11 @@ def _write_saved_model(model: StoredModel, folder: Path) -> None:
     with tf.Graph().as_default() as graph, new_session(graph) as session:
         net = _Served(config=model.config)
         assign(session, net.variables, model.weights)
-        outputs = {"logits": net.scores, "probabilities": net.probabilities}
-        signature = tf.saved_model.predict_signature_def({"ids": net.input_x}, outputs)
+        signature = tf.saved_model.build_signature_def(
+            {"ids": _info(net.input_x)},
+            {"logits": _info(net.scores), "probabilities": _info(net.probabilities)},
+            tf.saved_model.PREDICT_METHOD_NAME,
+        )
         builder = tf.saved_model.Builder(str(folder))
         builder.add_meta_graph_and_variables(
             session,
@@ -80,6 +83,12 @@ def _write_saved_model(model: StoredModel, folder: Path) -> None:
             strip_default_attrs=True,
         )
         builder.save()
+
+
+def _info(tensor: tf.Tensor) -> tf.TensorInfo:
+    """TensorFlow's own `build_tensor_info` is deprecated."""
+    dtype, shape = tensor.dtype.as_datatype_enum, tensor.shape.as_proto()
+    return tf.TensorInfo(name=tensor.name, dtype=dtype, tensor_shape=shape)
 
 
 def _write_lists(model: StoredModel, folder: Path) -> list[Path]:

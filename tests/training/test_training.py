@@ -81,7 +81,7 @@ def test_summaries_for_train_and_dev(cli, tmp_path):
     tags = {}
     for part in ("train", "dev"):
         (file,) = (tmp_path / "run/summaries" / part).iterdir()
-        events = tf.train.summary_iterator(str(file))
+        events = map(tf.Event.FromString, tf.data.TFRecordDataset(str(file)).as_numpy_iterator())
         tags[part] = {(event.step, value.tag) for event in events for value in event.summary.value}
     assert {(1, "loss"), (3, "accuracy"), (2, "W_projection/grad/hist")} < tags["train"]
     assert tags["dev"] == {(3, "loss"), (3, "accuracy")}

@@ -70,11 +70,11 @@ session.close()
 #
 # Read the losses back from the summary file, and check that they fell.
 #
-# Answer: `summary_iterator` yields its events.
+# Answer: it is a TFRecord file, and each record is an `Event`.
 
 # %%
 (file,) = Path(folder.name).iterdir()
-events = tf.train.summary_iterator(str(file))
+events = map(tf.Event.FromString, tf.data.TFRecordDataset(str(file)).as_numpy_iterator())
 losses = [value.simple_value for event in events for value in event.summary.value]
 assert len(losses) == 150 and np.mean(losses[-10:]) < np.mean(losses[:10]) / 2
 folder.cleanup()
