@@ -43,11 +43,14 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
         prog="textcnn-v1",
         description="TextCNN on TensorFlow's graph mode.",
         epilog="Start with: textcnn-v1 train sample --out runs/first",
+        suggest_on_error=True,
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, module in COMMANDS.items():
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, suggest_on_error=True
+        )
         module.add_arguments(command)
         command.add_argument("--json", action="store_true", help="print the result as JSON")
     return parser, commands.choices
