@@ -1,7 +1,6 @@
-"""The package as users get it, outside the checkout."""
+"""The package as users get it: in a new environment, with the libraries that pip picks."""
 
 import json
-import os
 import shutil
 import sys
 
@@ -15,13 +14,14 @@ GIT = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
 @only_in_ci
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_an_installed_copy_trains_predicts_and_teaches(tmp_path, way):
-    source, target = tmp_path / "source", tmp_path / "site"
+    source, target = tmp_path / "source", tmp_path / "env"
     shutil.copytree(
         ROOT / "textcnn_v1", source / "textcnn_v1", ignore=shutil.ignore_patterns("*.pyc")
     )
     for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE", "data_helpers.py"):
         shutil.copy(ROOT / name, source)
-    pip = [sys.executable, "-m", "pip"]
+    succeed(sys.executable, "-m", "venv", target)
+    pip = [target / "bin/pip"]
     if way == "wheel":
         succeed(*pip, "wheel", "--no-deps", "-w", tmp_path, source)
         requirement = next(tmp_path.glob("*.whl"))
@@ -29,13 +29,12 @@ def test_an_installed_copy_trains_predicts_and_teaches(tmp_path, way):
         for arguments in (["init"], ["add", "."], ["commit", "-m", "All"]):
             succeed(*GIT, *arguments, cwd=source)
         requirement = f"git+{source.as_uri()}"
-    succeed(*pip, "install", "--no-deps", "--target", target, requirement)
+    succeed(*pip, "install", requirement)
     shutil.rmtree(source)
-    assert not (target / "data_helpers.py").exists()
+    assert not list(target.glob("lib/*/site-packages/data_helpers.py"))
 
     def run(*arguments):
-        environment = {**os.environ, "PYTHONPATH": str(target)}
-        return succeed(target / "bin/textcnn-v1", *arguments, env=environment, cwd=tmp_path).stdout
+        return succeed(target / "bin/textcnn-v1", *arguments, cwd=tmp_path).stdout
 
     run("train", "sample", "--out", "run")
     assert json.loads(run("predict", "run", "--text", "wonderful", "--json"))["label"] == "positive"
@@ -43,3 +42,4 @@ def test_an_installed_copy_trains_predicts_and_teaches(tmp_path, way):
     assert len(lessons) == 12 and all(entry["file"].startswith(str(target)) for entry in lessons)
     for entry in lessons if way == "wheel" else ():
         assert entry["title"] in run("lesson", entry["number"])
+    shutil.rmtree(target)  # It takes gigabytes, and pytest keeps its folders.
