@@ -5,7 +5,7 @@
     python scripts/benchmark commands   whole commands and Python calls
     python scripts/benchmark scale      a million texts
 
-PyTorch is no dependency of the package. Install torch==2.13.0 here, or set TORCH_PYTHON.
+`peers` needs PyTorch: pip install ".[benchmark]", or set TORCH_PYTHON to a Python that has it.
 """
 
 import argparse

@@ -12,7 +12,8 @@ from textcnn_v1.training.trainer import Trainer
 
 
 def _trainer(work: dict, engine: str) -> Trainer:
-    unused: dict = dict.fromkeys(["vocabulary", "labels", "train", "dev", "vectors"])
+    # The worker brings the batches, and the raced presets do nothing by the epoch.
+    unused: dict = dict.fromkeys(["vocabulary", "labels", "train", "dev", "vectors"], ())
     return Trainer(Prepared(Config(**work["config"]), **unused), engine)
 
 
