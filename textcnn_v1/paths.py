@@ -4,7 +4,7 @@ import os
 import stat
 from pathlib import Path
 
-from textcnn_v1.errors import TextCNNError
+from textcnn_v1.errors import TextCNNError, cause_of
 
 
 def exists(path: str | Path) -> bool:
@@ -35,7 +35,7 @@ def unreadable(path: str | Path, error: OSError) -> TextCNNError:
     """Names the folder that bars the way, if the path itself cannot be seen."""
     if isinstance(error, PermissionError):
         path = next(filter(os.path.lexists, [Path(path), *Path(path).parents]), path)
-    return TextCNNError(f"Cannot read {path}: {error.strerror or error}.")
+    return TextCNNError(f"Cannot read {path}: {cause_of(error)}.")
 
 
 def _mode(path: str | Path) -> int:
