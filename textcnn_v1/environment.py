@@ -1,13 +1,13 @@
 """What has to hold before TensorFlow is imported."""
 
-from importlib.metadata import version
-
 from textcnn_v1.errors import TextCNNError
 
 
 def check_numpy() -> None:
     """setup.py has the same bound, but a later `pip install` can override that one."""
-    numpy = version("numpy")  # Importing it would hold up the answer to a usage error.
+    from importlib.metadata import version  # `--help` need not wait for it.
+
+    numpy = version("numpy")  # Importing NumPy would hold up the answer to a usage error.
     if tuple(map(int, numpy.split(".")[:2])) >= (2, 6):
         raise TextCNNError(
             f"TensorFlow cannot be imported beside NumPy {numpy}, which this environment has. "
