@@ -9,13 +9,12 @@ import numpy as np
 import tensorflow.compat.v1 as tf
 
 from textcnn_v1.errors import TextCNNError, cause_of
+from textcnn_v1.files import exists, write_json, write_whole
 from textcnn_v1.graph.meta import meta_graph
 from textcnn_v1.graph.model import TextCNN
 from textcnn_v1.graph.sessions import assign, new_graph, new_session
 from textcnn_v1.legacy.pickles import processor_pickle
-from textcnn_v1.paths import exists
 from textcnn_v1.storage.checkpoints import save_checkpoint, write_state_file
-from textcnn_v1.storage.files import write_json, write_whole
 from textcnn_v1.storage.stored import StoredModel
 
 log = logging.getLogger(__name__)

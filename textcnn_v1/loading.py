@@ -3,9 +3,9 @@
 import logging
 from pathlib import Path
 
+from textcnn_v1.files import unreadable
 from textcnn_v1.legacy.opening import open_legacy
 from textcnn_v1.legacy.vocabularies import Hints
-from textcnn_v1.paths import unreadable
 from textcnn_v1.storage.run_folder import find_run
 from textcnn_v1.storage.stored import StoredModel
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.storage.files import replacing
+from textcnn_v1.files import replacing
 from textcnn_v1.storage.history import History
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import Any
 from textcnn_v1.cli.options import count, widths
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.data.named import POLARITY, mr_files, read_polar_files
-from textcnn_v1.paths import exists
+from textcnn_v1.files import exists
 
 _FILES = {
     "positive_data_file": "./data/rt-polaritydata/rt-polarity.pos",

@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
 
     from textcnn_v1.cli.explain_page import page
     from textcnn_v1.explanation import explain
-    from textcnn_v1.storage.files import write_whole
+    from textcnn_v1.files import write_whole
 
     explanations = explain(model, texts, args.label)
     for number, explanation in enumerate(explanations):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from textcnn_v1.config import CHOICES, ENGINES, PRESETS, Config
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.paths import is_dir
+from textcnn_v1.files import is_dir
 
 if TYPE_CHECKING:
     from textcnn_v1.data.examples import Dataset

@@ -10,7 +10,7 @@ from textcnn_v1.data.examples import Dataset, Examples
 from textcnn_v1.data.formats.lines import read_lines
 from textcnn_v1.data.readers import NO_OPTIONS, ReadOptions, read_examples
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.paths import exists
+from textcnn_v1.files import exists
 
 _MR_URL = (
     "https://raw.githubusercontent.com/dennybritz/cnn-text-classification-tf/"

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.paths import check_readable, is_dir, unreadable
+from textcnn_v1.files import check_readable, is_dir, unreadable
 
 
 def open_spacy_vectors(model: str) -> tuple[Iterator[tuple[str, int]], Callable[[int], np.ndarray]]:

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.paths import unreadable
+from textcnn_v1.files import unreadable
 
 type Entries = Iterator[tuple[str, bytes]]  # Each word, with its numbers unparsed.
 type Parse = Callable[[bytes], np.ndarray]

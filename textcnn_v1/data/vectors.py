@@ -10,7 +10,7 @@ from textcnn_v1.data.downloads import fetch
 from textcnn_v1.data.spacy_vectors import open_spacy_vectors
 from textcnn_v1.data.vector_files import open_vector_file
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.paths import exists
+from textcnn_v1.files import exists
 
 _RELEASES = "https://github.com/piskvorky/gensim-data/releases/download"
 NAMED_VECTORS = {  # The release, and the checksum of its file.

@@ -23,8 +23,7 @@ from textcnn_v1.data.tokens import tokenizer
 from textcnn_v1.data.vectors import read_vectors
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.experiments.baseline import tfidf_report
-from textcnn_v1.paths import exists
-from textcnn_v1.storage.files import read_json, write_json
+from textcnn_v1.files import exists, read_json, write_json
 from textcnn_v1.training.runs import RunOptions, train_in_memory
 from textcnn_v1.training.starts import Start
 

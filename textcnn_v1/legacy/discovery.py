@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.paths import check_readable, is_dir, is_file
+from textcnn_v1.files import check_readable, is_dir, is_file
 from textcnn_v1.storage.checkpoints import checkpoint_files
 
 log = logging.getLogger(__name__)

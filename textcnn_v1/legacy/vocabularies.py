@@ -8,8 +8,8 @@ from pathlib import Path
 from textcnn_v1.data.tokens import TOKENIZERS, tokenizer
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError
+from textcnn_v1.files import check_readable
 from textcnn_v1.legacy.word_lists import WordList, read_list, read_word_list
-from textcnn_v1.paths import check_readable
 from textcnn_v1.storage.stored import numbered
 
 _LABEL_FILES = ("labels.txt", "label_set.txt")

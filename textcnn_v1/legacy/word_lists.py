@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from textcnn_v1.data.formats.lines import read_lines
 from textcnn_v1.errors import TextCNNError
+from textcnn_v1.files import read_json
 from textcnn_v1.legacy.discovery import refuse_pointer
 from textcnn_v1.legacy.pickles import Inert, read_pickle
-from textcnn_v1.storage.files import read_json
 
 MOST_BYTES = 500_000_000
 # Protocol 2 and later; then protocol 0 of an object, a tuple of dicts, and a dict.

@@ -11,9 +11,8 @@ import numpy as np
 import tensorflow.compat.v1 as tf
 
 from textcnn_v1.errors import TextCNNError, cause_of
+from textcnn_v1.files import PARTIAL, check_readable, is_file, publish, write_whole
 from textcnn_v1.limits import MAX_WEIGHTS
-from textcnn_v1.paths import check_readable, is_file
-from textcnn_v1.storage.files import PARTIAL, publish, write_whole
 
 _DATA = ".data-00000-of-00001"
 

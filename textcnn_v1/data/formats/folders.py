@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.paths import unreadable
+from textcnn_v1.files import unreadable
 
 # What systems, editors and authors leave beside the data.
 _NOT_DATA = re.compile(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.paths import unreadable
+from textcnn_v1.files import unreadable
 
 # `surrogateescape` turns each undecodable byte into one of these, so that its line can be named.
 _UNDECODED = re.compile("[\udc80-\udcff]")
