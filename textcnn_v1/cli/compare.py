@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 from typing import Any
 
-from textcnn_v1.cli import options
+from textcnn_v1.cli import options, reading
 from textcnn_v1.cli.output import print_json, print_table, say
 from textcnn_v1.errors import TextCNNError
 
@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Exit status: 0 the same, 1 different, 2 trouble."
     parser.add_argument("a", type=Path, metavar="A", help=options.RUN_HELP)
     parser.add_argument("b", type=Path, nargs="?", metavar="B", help="a second one")
-    options.add_texts(parser)
+    reading.add_texts(parser)
     parser.add_argument(
         "--tolerance",
         type=float,
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         raise TextCNNError("--tolerance must be a number, 0 or more.")
     if args.text and not args.b:
         raise TextCNNError("Texts are for comparing two checkpoints. Name a second one.")
-    texts = options.texts(args) if args.text or args.file else None
+    texts = reading.texts(args) if args.text or args.file else None
     first = options.open_run(args, args.a)
 
     from textcnn_v1.comparison import compare_forms, compare_models

@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import replace
 
-from textcnn_v1.cli import options
+from textcnn_v1.cli import options, reading
 from textcnn_v1.cli.output import print_json, print_table, say
 from textcnn_v1.config import preset_config
 
@@ -11,7 +11,7 @@ _SCORES = ("accuracy", "macro_f1", "micro_f1")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_data(parser)
+    reading.add_data(parser)
     parser.add_argument("--folds", type=options.count, default=10, metavar="N", help="default: 10")
     options.add_settings(parser)
     options.add_sweep(parser)
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     config = preset_config(**options.settings(args))
-    dataset = options.read_data(args)
+    dataset = reading.read_data(args)
     config = replace(config, multi_label=dataset.train.multi_label)
 
     from textcnn_v1.experiments.folds import make_folds

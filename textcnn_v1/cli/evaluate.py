@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from textcnn_v1.cli import options
+from textcnn_v1.cli import options, reading
 from textcnn_v1.cli.output import note, print_json, print_table, say
 
 MOST_PRINTED_COLUMNS = 12
@@ -12,7 +12,7 @@ MOST_PRINTED_COLUMNS = 12
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_run(parser)
-    options.add_data(parser)
+    reading.add_data(parser)
     parser.add_argument(
         "--plot", type=Path, metavar="IMAGE", help="draw the confusion matrix into this file"
     )
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    dataset = options.read_data(args)
+    dataset = reading.read_data(args)
     examples = dataset.test or dataset.train
     if dataset.test:
         note(f"Scoring the test part of {dataset.source}.")

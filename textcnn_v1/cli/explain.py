@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from textcnn_v1.cli import options
+from textcnn_v1.cli import options, reading
 from textcnn_v1.cli.output import note, print_json, printable, say
 from textcnn_v1.errors import TextCNNError
 
@@ -22,7 +22,7 @@ _SHADES = {True: (195, 153, 111), False: (230, 223, 215)}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_run(parser)
-    options.add_texts(parser)
+    reading.add_texts(parser)
     parser.add_argument(
         "--label", metavar="NAME", help="explain this label (default: the likeliest)"
     )
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    texts = list(islice(options.texts(args), MOST_TEXTS + 1))
+    texts = list(islice(reading.texts(args), MOST_TEXTS + 1))
     if len(texts) > MOST_TEXTS:
         raise TextCNNError(f"explain takes at most {MOST_TEXTS:,} texts at a time.")
     model = options.open_run(args, args.run)

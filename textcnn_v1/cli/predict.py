@@ -3,13 +3,13 @@
 import argparse
 import sys
 
-from textcnn_v1.cli import options
+from textcnn_v1.cli import options, reading
 from textcnn_v1.cli.output import note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_run(parser)
-    options.add_texts(parser)
+    reading.add_texts(parser)
     parser.add_argument(
         "--format", choices=("table", "csv", "jsonl"), default="table", help="--json means jsonl"
     )
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    texts = options.texts(args)
+    texts = reading.texts(args)
     stored = options.open_run(args, args.run)
 
     from textcnn_v1.classifier import Classifier

@@ -5,12 +5,12 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from textcnn_v1.cli import options
+from textcnn_v1.cli import options, reading
 from textcnn_v1.cli.output import print_json, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_data(parser)
+    reading.add_data(parser)
     parser.add_argument(
         "--out", type=Path, metavar="RUN", help="a new folder (default: runs/DATE-TIME)"
     )
@@ -34,9 +34,9 @@ def run(args: argparse.Namespace) -> None:
     from textcnn_v1.data.named import load_data
 
     settings = options.settings(args)
-    dataset = options.read_data(args)
+    dataset = reading.read_data(args)
     if args.dev:
-        dataset = replace(dataset, dev=load_data(args.dev, options.read_options(args)).train)
+        dataset = replace(dataset, dev=load_data(args.dev, reading.read_options(args)).train)
     out = args.out or (None if args.resume else Path("runs", time.strftime("%Y%m%d-%H%M%S")))
 
     from textcnn_v1.cli.progress import training_progress
