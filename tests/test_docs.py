@@ -49,10 +49,11 @@ def test_links_lead_somewhere(page):
 
 def test_imports_run_one_way():
     table = (ROOT / "docs/code.md").read_text().partition("| job |")[2].partition("\n\n")[0]
-    order = re.findall(r"`(\w+)/?`", " ".join(re.findall(r"(?m)^\| ([^|]*)", table)))
+    rows = enumerate(re.findall(r"(?m)^\| ([^|]*)", table))
+    order = {name: row for row, cell in rows for name in re.findall(r"`(\w+)/?`", cell)}
     for file in (ROOT / "textcnn_v1").rglob("*.py"):
         own = file.relative_to(ROOT / "textcnn_v1").with_suffix("").parts[0]
         for node in ast.walk(ast.parse(file.read_bytes())) if not own.startswith("__") else ():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("textcnn_v1"):
                 used = [*node.module.split("."), node.names[0].name][1]
-                assert used.startswith("__") or order.index(used) <= order.index(own), (file, used)
+                assert used.startswith("__") or order[used] <= order[own], (file, used)

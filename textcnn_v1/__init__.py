@@ -7,13 +7,14 @@ TensorFlow.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from textcnn_v1.environment import check_numpy
 from textcnn_v1.errors import TextCNNError
 
 if TYPE_CHECKING:
     from textcnn_v1.api import load, train
     from textcnn_v1.classifier import Classifier
     from textcnn_v1.estimator import TextCNNClassifier
-    from textcnn_v1.graph.model import TextCNN
+    from textcnn_v1.model import TextCNN
 
 __version__ = "0.2.0"
 __all__ = ["Classifier", "TextCNN", "TextCNNClassifier", "TextCNNError", "load", "train"]
@@ -23,13 +24,14 @@ _MODULES = {
     "train": "api",
     "Classifier": "classifier",
     "TextCNNClassifier": "estimator",
-    "TextCNN": "graph.model",
+    "TextCNN": "model",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    check_numpy()
     return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
 

@@ -12,12 +12,12 @@ from textcnn_v1.config import ENGINES, INTERFACE, NETWORK
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.files import is_file
 from textcnn_v1.graph.imported import Imported
-from textcnn_v1.graph.names import NAMES
 from textcnn_v1.graph.predictor import Predictor, Rebuilt
 from textcnn_v1.graph.probes import difference, layer_differences, probe_ids
 from textcnn_v1.graph.sessions import weight_shapes
 from textcnn_v1.legacy import saved_graphs
 from textcnn_v1.legacy.discovery import meta_file
+from textcnn_v1.names import NAMES
 from textcnn_v1.storage.stored import Fit, StoredModel
 
 MOST_LISTED = 1000  # Words and texts in a report.

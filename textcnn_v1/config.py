@@ -142,6 +142,9 @@ class Config:
         return replace(self, **{k: _plain(v) for k, v in settings.items() if v is not None})
 
 
+Sized = Config
+
+
 def _is_count(value: Any) -> bool:
     return isinstance(value, Integral) and int(value) >= 1
 
@@ -152,7 +155,7 @@ def _within(value: Any, below: float) -> bool:
 
 def _plain(value: Any) -> Any:
     """Paths and NumPy's numbers become values that JSON can hold."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | range):
         return tuple(map(_plain, value))
     if isinstance(value, os.PathLike):
         return os.fspath(value)

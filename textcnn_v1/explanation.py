@@ -9,9 +9,9 @@ import numpy as np
 
 from textcnn_v1 import metrics
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.graph.names import NAMES
 from textcnn_v1.graph.predictor import Rebuilt
 from textcnn_v1.graph.sessions import batch_slices
+from textcnn_v1.names import NAMES
 from textcnn_v1.storage.stored import StoredModel
 
 

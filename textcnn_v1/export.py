@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 import tensorflow.compat.v1 as tf
 
+from textcnn_v1.config import Config
 from textcnn_v1.errors import TextCNNError, cause_of
 from textcnn_v1.files import exists, write_json, write_whole
 from textcnn_v1.graph.meta import meta_graph
-from textcnn_v1.graph.model import TextCNN
 from textcnn_v1.graph.sessions import assign, new_graph, new_session
 from textcnn_v1.legacy.pickles import processor_pickle
+from textcnn_v1.model import TextCNN
 from textcnn_v1.storage.checkpoints import save_checkpoint, write_state_file
 from textcnn_v1.storage.stored import StoredModel
 
@@ -56,17 +57,18 @@ def _write_tf1(model: StoredModel, folder: Path) -> None:
     _write_lists(model, folder)
 
 
-class _Served(TextCNN):
-    def dropout(self, x: tf.Tensor) -> tf.Tensor:
-        self.dropout_keep_prob = 1.0  # The signature feeds nothing but ids.
-        return super().dropout(x)
+def _served(config: Config) -> TextCNN:
+    net = TextCNN(config=config)
+    for reader in net.dropout_keep_prob.consumers():  # The signature feeds nothing but ids.
+        reader._update_input(1, tf.constant(1.0))
+    return net
 
 
 def _write_saved_model(model: StoredModel, folder: Path) -> None:
     lists = folder.with_name("lists")
     # Not `new_graph`: TensorFlow 2 wants resource variables.
     with tf.Graph().as_default() as graph, new_session(graph) as session:
-        net = _Served(config=model.config)
+        net = _served(model.config)
         assign(session, net.variables, model.weights)
         signature = tf.saved_model.build_signature_def(
             {"ids": _info(net.input_x)},

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from textcnn_v1.config import ENGINES, PRESETS
 from textcnn_v1.graph import optimizer, predictor
-from textcnn_v1.graph.sessions import assign, network_class, new_graph, new_session, weight_shapes
+from textcnn_v1.graph.sessions import assign, build, new_graph, new_session, weight_shapes
 
 
 @st.composite
@@ -35,7 +35,7 @@ def train(config, engine, batches):
     """The first batch's logits, loss and gradients, and every variable after all batches."""
     with new_graph().as_default() as graph, new_session(graph) as session:
         step = tf.get_variable("step", initializer=0, trainable=False)
-        net = network_class(engine)(config=config, global_step=step)
+        net = build(engine, config=config, global_step=step)
         update = optimizer.build_update(net)
         session.run(tf.global_variables_initializer())
         assign(session, net.variables, random_weights(config))
@@ -73,16 +73,13 @@ def test_values_gradients_and_a_step_are_equal(recipe, case):
         np.testing.assert_allclose(fast[name][sure], value[sure], 2e-4, 2e-4, err_msg=name)
 
 
-@pytest.mark.parametrize("table_limit", [0, 10**6])
 @pytest.mark.parametrize("preset", ["britz", "brightmart"])
 @settings(max_examples=6)
 @given(cases())
-def test_predictions_are_equal_with_and_without_the_table(preset, table_limit, case):
+def test_predictions_are_equal(preset, case):
     ids, widths = case
     config = sized(PRESETS[preset], ids, widths)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(predictor, "MAX_TABLE_VALUES", table_limit)
-        models = [predictor.Rebuilt(config, random_weights(config), e) for e in ENGINES]
+    models = [predictor.Rebuilt(config, random_weights(config), e) for e in ENGINES]
     np.testing.assert_allclose(*(model.logits(ids) for model in models), atol=1e-5)
 
 

@@ -7,7 +7,7 @@ import tensorflow.compat.v1 as tf
 from tests.shared import GOLDEN, golden
 from textcnn_v1.config import ENGINES, preset_config
 from textcnn_v1.graph.optimizer import build_update
-from textcnn_v1.graph.sessions import assign, network_class, new_graph, new_session
+from textcnn_v1.graph.sessions import assign, build, new_graph, new_session
 
 CASES = ["britz", "britz-5class", "brightmart-bn", "brightmart-bn-multilabel"]
 
@@ -30,7 +30,7 @@ def test_logits_loss_gradients_and_twenty_steps(case, engine):
 
     with new_graph().as_default() as graph, new_session(graph) as session:
         step = tf.get_variable("global_step", initializer=0, trainable=False)
-        net = network_class(engine)(config=config, global_step=step)
+        net = build(engine, config=config, global_step=step)
         update = build_update(net)
         variables = {v.op.name: v for v in tf.global_variables()}
         assign(session, variables, {"global_step": 0, **saved})

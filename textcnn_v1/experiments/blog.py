@@ -12,8 +12,8 @@ from textcnn_v1.data.prepare import prepare
 from textcnn_v1.data.splits import split_dev
 from textcnn_v1.experiments.published import BLOG_ACCURACY, BLOG_LENGTH, BLOG_VOCABULARY
 from textcnn_v1.experiments.sweep import Fold, Sweep
-from textcnn_v1.graph.model import TextCNN
 from textcnn_v1.graph.sessions import new_graph
+from textcnn_v1.model import TextCNN
 from textcnn_v1.plots import new_figure, save_figure
 
 STEPS = 3000

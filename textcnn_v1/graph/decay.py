@@ -5,8 +5,8 @@ A row is pulled to its pretrained vector, or to zero if it has none.
 
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.graph.model import TextCNN
 from textcnn_v1.graph.sharing import PIECES
+from textcnn_v1.model import TextCNN
 
 ANCHOR = "embedding/anchor"
 FASTEST = 1.6  # However high the learning rate, an epoch keeps exp(-1.6), a fifth.

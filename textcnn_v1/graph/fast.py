@@ -10,12 +10,12 @@ Letters as in `model.py`, with T tokens kept, U distinct words and N windows kep
 """
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple
 
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.graph.model import TextCNN
+from textcnn_v1 import model
+from textcnn_v1.config import Sized
 
 
 class Packed(NamedTuple):
@@ -33,53 +33,34 @@ class Windows(NamedTuple):
     share: tf.Tensor  # [N], the fraction of the literal form's windows that each stands for
 
 
-class FastTextCNN(TextCNN):
-    @cached_property
-    def packed(self) -> Packed:
-        ids, length = self.input_x, self.input_x.shape[1]
+class FastForm:
+    """Its two methods take the place of model.py's functions of the same names."""
+
+    def __init__(self, lookup: Callable = model.embed) -> None:
+        self.lookup = lookup
+
+    def embed(self, ids: tf.Tensor, config: Sized) -> tf.Tensor:
+        """The distinct words' rows, as one text [1, U, E]."""
+        length = config.sequence_length
         lengths = tf.reduce_max(tf.cast(ids > 0, tf.int32) * tf.range(1, length + 1), 1)
-        kept = tf.minimum(lengths + max(self.config.filter_sizes), length)
-        row_starts = tf.range(tf.shape(ids)[0]) * length
-        words, tokens = self.words(tf.gather(tf.reshape(ids, [-1]), _ranges(row_starts, kept)))
-        return Packed(words, tokens, tf.cumsum(kept, exclusive=True), lengths)
+        kept = tf.minimum(lengths + max(config.filter_sizes), length)
+        places = _ranges(tf.range(tf.shape(ids)[0]) * length, kept)
+        distinct, tokens = tf.unique(tf.gather(tf.reshape(ids, [-1]), places))
+        words = self.lookup(distinct, config)
+        self.packed = Packed(words, tokens, tf.cumsum(kept, exclusive=True), lengths)
+        return words[None]
 
-    def words(self, ids: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        distinct, tokens = tf.unique(ids)
-        return self.lookup(distinct), tokens
-
-    def conv_block(self, filters: tf.Variable, bias: tf.Variable) -> tf.Tensor:
-        width, size, _, count = filters.shape
-        windows = _windows(self.packed, width, self.input_x.shape[1])
-        peaks = self.peaks(tf.reshape(filters, [width, size, count]), windows)
-        return tf.reshape(tf.nn.relu(tf.nn.bias_add(peaks, bias)), [-1, 1, 1, count])
-
-    def peaks(self, filters: tf.Tensor, windows: Windows) -> tf.Tensor:
-        if not self.config.batch_norm:
-            return _peaks(self.packed.words, filters, windows)
-        peaks, mean, variance = _peaks_and_moments(self.packed.words, filters, windows)
-        return self.batch_norm(peaks, filters.shape[0], mean, variance)
-
-
-class TabledTextCNN(FastTextCNN):
-    """For weights that no longer change: the whole vocabulary's products are made once.
-
-    Run `tf.tables_initializer()` after the weights are loaded.
-    """
-
-    def words(self, ids: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        return self.lookup(tf.range(self.config.vocab_size)), ids
-
-    def peaks(self, filters: tf.Tensor, windows: Windows) -> tf.Tensor:
-        width, _, count = filters.shape
-        shape = [self.config.vocab_size * width, count]
-        table = tf.get_variable(f"products-{width}", shape, trainable=False)
-        fill = tf.assign(table, _multiply(self.packed.words, filters)[0])
-        tf.add_to_collection(tf.GraphKeys.TABLE_INITIALIZERS, fill)
-        peaks = tf.segment_max(_add_up(table, windows)[0], windows.text)
-        if not self.config.batch_norm:
-            return peaks
-        unused = tf.zeros([count])  # The batch's moments.
-        return self.batch_norm(peaks, width, unused, unused)
+    def conv_block(self, _: object, width: int, config: Sized, is_training: tf.Tensor) -> tf.Tensor:
+        size, count, length = config.embedding_size, config.num_filters, config.sequence_length
+        filters = tf.reshape(tf.get_variable("W", [width, size, 1, count]), [width, size, count])
+        bias = tf.get_variable("b", [count])
+        windows = _windows(self.packed, width, length)
+        if config.batch_norm:
+            peaks, mean, variance = _peaks_and_moments(self.packed.words, filters, windows)
+            peaks = model.batch_norm(peaks, mean, variance, length - width + 1, config, is_training)
+        else:
+            peaks = _peaks(self.packed.words, filters, windows)
+        return tf.reshape(tf.nn.relu(tf.nn.bias_add(peaks, bias)), [-1, 1, 1, count], "pool")
 
 
 def _windows(packed: Packed, width: int, length: int) -> Windows:
@@ -120,59 +101,62 @@ def _winners(conv: tf.Tensor, peaks: tf.Tensor, windows: Windows) -> tf.Tensor:
 def _peaks(words: tf.Tensor, filters: tf.Tensor, windows: Windows) -> tf.Tensor:
     """The strongest response [B, F] of each filter in each text."""
     width, size, count = filters.shape
+    conv, _ = _add_up(_multiply(words, filters)[0], windows)
+    peaks = tf.segment_max(conv, windows.text)
 
-    @tf.custom_gradient
-    def block(words: tf.Tensor, filters: tf.Tensor) -> tuple[tf.Tensor, Callable]:
-        conv, _ = _add_up(_multiply(words, filters)[0], windows)
-        peaks = tf.segment_max(conv, windows.text)
+    def gradient(d_peaks: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        # ReLU and dropout leave most of d_peaks zero. Each other entry reaches k products.
+        d_peaks = tf.reshape(tf.transpose(d_peaks), [-1])  # [FB]
+        live = tf.cast(tf.reshape(tf.where(tf.not_equal(d_peaks, 0)), [-1]), tf.int32)
+        won = tf.gather(tf.reshape(tf.transpose(_winners(conv, peaks, windows)), [-1]), live)
+        d_products = _sparse(  # [kF, U]
+            tf.range(width)[:, None] * count + live // tf.shape(peaks)[0],
+            tf.transpose(tf.gather(windows.words, won)),
+            tf.tile(tf.gather(d_peaks, live), [width]),
+            [width * count, tf.shape(words)[0]],
+        )
+        kernel = tf.reshape(tf.transpose(filters, [0, 2, 1]), [-1, size])  # [kF, E]
+        d_kernel = tf.reshape(_times(d_products, words, size), [width, count, size])
+        return _times(_flip(d_products), kernel, size), tf.transpose(d_kernel, [0, 2, 1])
 
-        def gradient(d_peaks: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-            # ReLU and dropout leave most of d_peaks zero. Each other entry reaches k products.
-            d_peaks = tf.reshape(tf.transpose(d_peaks), [-1])  # [FB]
-            live = tf.cast(tf.reshape(tf.where(tf.not_equal(d_peaks, 0)), [-1]), tf.int32)
-            won = tf.gather(tf.reshape(tf.transpose(_winners(conv, peaks, windows)), [-1]), live)
-            d_products = _sparse(  # [kF, U]
-                tf.range(width)[:, None] * count + live // tf.shape(peaks)[0],
-                tf.transpose(tf.gather(windows.words, won)),
-                tf.tile(tf.gather(d_peaks, live), [width]),
-                [width * count, tf.shape(words)[0]],
-            )
-            kernel = tf.reshape(tf.transpose(filters, [0, 2, 1]), [-1, size])  # [kF, E]
-            d_kernel = tf.reshape(_times(d_products, words, size), [width, count, size])
-            return _times(_flip(d_products), kernel, size), tf.transpose(d_kernel, [0, 2, 1])
-
-        return peaks, gradient
-
-    return block(words, filters)
+    return _with_gradient([peaks], [words, filters], gradient)[0]
 
 
 def _peaks_and_moments(words: tf.Tensor, filters: tf.Tensor, windows: Windows) -> list[tf.Tensor]:
     """`_peaks`, and the mean and variance [F] of all responses, which give each a gradient."""
     width, size, count = filters.shape
-    share = windows.share[None]  # [1, N]
+    products, kernel = _multiply(words, filters)
+    conv, adder = _add_up(products, windows)
+    peaks = tf.segment_max(conv, windows.text)
+    mean = tf.matmul(windows.share[None], conv)[0]
+    variance = tf.matmul(windows.share[None], tf.squared_difference(conv, mean))[0]
 
-    @tf.custom_gradient
-    def block(words: tf.Tensor, filters: tf.Tensor) -> tuple[list[tf.Tensor], Callable]:
-        products, kernel = _multiply(words, filters)
-        conv, adder = _add_up(products, windows)
-        peaks = tf.segment_max(conv, windows.text)
-        mean = tf.matmul(share, conv)[0]
-        variance = tf.matmul(share, tf.squared_difference(conv, mean))[0]
+    def gradient(d_peaks: tf.Tensor, d_mean: tf.Tensor, d_var: tf.Tensor) -> tuple:
+        d_conv = ((conv - mean) * (2 * d_var) + d_mean) * windows.share[:, None]  # [N, F]
+        # Repeats of an n-gram tie. They share the gradient, which sums to the same.
+        won = tf.cast(conv >= tf.gather(peaks, windows.text), tf.float32)
+        d_conv += won * tf.gather(d_peaks / tf.segment_sum(won, windows.text), windows.text)
+        d_products = tf.reshape(_times(_flip(adder), d_conv, count), [-1, width * count])  # [U, kF]
+        d_kernel = tf.matmul(words, d_products, transpose_a=True)
+        d_filters = tf.transpose(tf.reshape(d_kernel, [size, width, count]), [1, 0, 2])
+        return tf.matmul(d_products, kernel, transpose_b=True), d_filters
 
-        def gradient(d_peaks: tf.Tensor, d_mean: tf.Tensor, d_var: tf.Tensor) -> tuple:
-            d_conv = ((conv - mean) * (2 * d_var) + d_mean) * windows.share[:, None]  # [N, F]
-            # Repeats of an n-gram tie. They share the gradient, which sums to the same.
-            won = tf.cast(conv >= tf.gather(peaks, windows.text), tf.float32)
-            d_conv += won * tf.gather(d_peaks / tf.segment_sum(won, windows.text), windows.text)
-            d_products = _times(_flip(adder), d_conv, count)
-            d_products = tf.reshape(d_products, [-1, width * count])  # [U, kF]
-            d_kernel = tf.matmul(words, d_products, transpose_a=True)
-            d_filters = tf.transpose(tf.reshape(d_kernel, [size, width, count]), [1, 0, 2])
-            return tf.matmul(d_products, kernel, transpose_b=True), d_filters
+    return _with_gradient([peaks, mean, variance], [words, filters], gradient)
 
-        return [peaks, mean, variance], gradient
 
-    return block(words, filters)
+def _with_gradient(outputs: list, inputs: list, gradient: Callable) -> list[tf.Tensor]:
+    """As `tf.custom_gradient`, whose global registry would keep each graph alive for good."""
+    graph = tf.get_default_graph()
+    with graph.gradient_override_map({"IdentityN": "TextCNNFast"}):
+        copies = tf.identity_n([*outputs, *inputs])
+    graph.add_to_collection(copies[0].op.name, (len(outputs), gradient))
+    return copies[: len(outputs)]
+
+
+@tf.RegisterGradient("TextCNNFast")
+def _gradient(op: tf.Operation, *upstream: tf.Tensor) -> list[tf.Tensor | None]:
+    ((outputs, gradient),) = op.graph.get_collection(op.name)
+    return [*[None] * outputs, *gradient(*upstream[:outputs])]
 
 
 def _ranges(starts: tf.Tensor, sizes: tf.Tensor) -> tf.Tensor:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import tensorflow.compat.v1 as tf
 
 from textcnn_v1.data.spelling import Spelling
-from textcnn_v1.graph.model import TextCNN
 from textcnn_v1.graph.sharing import PIECES, shared_rows
+from textcnn_v1.model import TextCNN
 
 
 class Finishing(NamedTuple):
@@ -31,7 +31,11 @@ def build_finishing(net: TextCNN, spelling: Spelling | None, elapsed: tf.Tensor)
     # An embedding that does not decay settles by itself, and needs no average.
     if spelling or (config.average_decay and config.embedding_decay and net.W.trainable):
         own = net.W[: config.own_words]
-        shared = shared_rows(net, spelling, tf.range(own.shape[0])) if spelling else 0.0
+        shared = (
+            shared_rows(net.variables.get(PIECES), spelling, tf.range(own.shape[0]))
+            if spelling
+            else 0.0
+        )
         values[net.names.embedding] = tf.ensure_shape(own + shared, own.shape)
 
     average, swap = [], []

@@ -3,8 +3,8 @@
 import tensorflow.compat.v1 as tf
 
 from textcnn_v1.config import Config
-from textcnn_v1.graph.model import TextCNN
 from textcnn_v1.graph.sessions import new_graph
+from textcnn_v1.model import TextCNN
 
 
 def meta_graph(config: Config) -> bytes:

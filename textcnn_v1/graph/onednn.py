@@ -21,10 +21,13 @@ _GRADIENT = "TextCNNConv2D"
 @tf.RegisterGradient(_GRADIENT)
 def _conv_gradient(op: tf.Operation, upstream: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     image, filters = op.inputs
-    valid = {"strides": [1, 1, 1, 1], "padding": [[0, 0]] * 4}
+    kept = ("strides", "padding", "explicit_paddings", "data_format", "dilations")
+    same = {"out_backprop": upstream, **{name: op.get_attr(name) for name in kept}}
+    if same["padding"] == b"VALID":
+        same |= {"padding": "EXPLICIT", "explicit_paddings": [0] * 8}
     return (
-        tf.nn.conv2d_backprop_input(tf.shape(image), filters, upstream, **valid),
-        tf.nn.conv2d_backprop_filter(image, tf.shape(filters), upstream, **valid),
+        tf.raw_ops.Conv2DBackpropInput(input_sizes=tf.shape(image), filter=filters, **same),
+        tf.raw_ops.Conv2DBackpropFilter(input=image, filter_sizes=tf.shape(filters), **same),
     )
 
 

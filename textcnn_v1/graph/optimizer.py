@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.graph.model import TextCNN
 from textcnn_v1.graph.sharing import PIECES
+from textcnn_v1.model import TextCNN
 
 ADADELTA_RHO = 0.95
 ADADELTA_EPSILON = 1e-6

@@ -9,10 +9,7 @@ from numpy.typing import ArrayLike
 
 from textcnn_v1.config import Config
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.graph.fast import TabledTextCNN
-from textcnn_v1.graph.sessions import assign, batch_slices, network_class, new_graph, new_session
-
-MAX_TABLE_VALUES = 100_000_000  # Above this, products are made batch by batch.
+from textcnn_v1.graph.sessions import assign, batch_slices, build, new_graph, new_session
 
 
 class Predictor:
@@ -75,16 +72,15 @@ class Rebuilt(Predictor):
     def __init__(
         self, config: Config, weights: Mapping[str, np.ndarray], engine: str, threads: int = 0
     ) -> None:
-        network = network_class(engine)
-        table = (config.vocab_size or 0) * config.num_filters * sum(config.filter_sizes)
-        if engine == "fast" and table <= MAX_TABLE_VALUES:
-            network = TabledTextCNN
         with new_graph().as_default() as graph:
-            net = network(config=config)
-            fill_tables = tf.tables_initializer()
+            net = build(engine, config=config)
         graph.finalize()
         session = new_session(graph, threads)
         assign(session, net.variables, weights)
-        session.run(fill_tables)
         feed = {net.dropout_keep_prob: 1.0}
-        super().__init__(session, net.input_x, net.layers, feed, config.sizes)
+        layers = {
+            k: t
+            for k, t in net.layers.items()
+            if not k.startswith(("emb", "norm")) or engine == "literal"
+        }
+        super().__init__(session, net.input_x, layers, feed, config.sizes)

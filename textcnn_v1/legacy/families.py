@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from textcnn_v1.config import PRESETS, Config
-from textcnn_v1.graph.names import NAMES
 from textcnn_v1.graph.sessions import weight_shapes
+from textcnn_v1.names import NAMES
 
 _OLD_EMBEDDINGS = ("embedding/W", "Embedding_1", "Embedding")
 _FILTERS = {"britz": r"conv-maxpool-(\d{1,4})/W", "brightmart": r"(?:.*/)?filter-(\d{1,4})"}

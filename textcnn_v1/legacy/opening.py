@@ -8,12 +8,12 @@ import numpy as np
 
 from textcnn_v1.config import Config
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.graph.names import NAMES
 from textcnn_v1.graph.predictor import Rebuilt
 from textcnn_v1.graph.probes import TOLERANCE, layer_differences, probe_ids
 from textcnn_v1.legacy import discovery, families, saved_graphs
 from textcnn_v1.legacy.vocabularies import Hints, as_vocabulary, find_labels, find_words
 from textcnn_v1.limits import check_limits
+from textcnn_v1.names import NAMES
 from textcnn_v1.storage.checkpoints import read_checkpoint
 from textcnn_v1.storage.stored import Fit, StoredModel
 

@@ -12,11 +12,12 @@ from textcnn_v1.data.prepare import Prepared
 from textcnn_v1.data.spelling import spell
 from textcnn_v1.graph.decay import ANCHOR, build_decay
 from textcnn_v1.graph.finishing import build_finishing
-from textcnn_v1.graph.names import NAMES
 from textcnn_v1.graph.onednn import PlainProductsGraph
 from textcnn_v1.graph.optimizer import build_update
-from textcnn_v1.graph.sessions import assign, batch_slices, network_class, new_graph, new_session
+from textcnn_v1.graph.sessions import assign, batch_slices, build, new_graph, new_session
 from textcnn_v1.graph.sharing import PIECES, with_spelling
+from textcnn_v1.model import embed
+from textcnn_v1.names import NAMES
 
 CALIBRATION_TEXTS = 1024
 SHORTEST_EPOCH = 50  # Steps. In less, the embedding would decay faster than it can learn.
@@ -34,15 +35,15 @@ class Trainer:
     ) -> None:
         self.data, self.config = data, data.config
         self.epoch = max(len(data.train) // self.config.batch_size, SHORTEST_EPOCH)
-        network = network_class(engine)
         spelling = None
         if self.config.share_spelling:
             spelling = spell(data.vocabulary.words, self.config.own_words)
-            network = with_spelling(network, spelling)
         # init_scope hides the graph from a caller's GradientTape, which expects real MatMuls.
         with new_graph(PlainProductsGraph).as_default() as graph, tf.init_scope():
             step = tf.get_variable(NAMES[self.config.names].step, initializer=0, trainable=False)
-            self.net = net = network(config=self.config, global_step=step)
+            self.sharing = tf.placeholder_with_default(0.0, [])
+            lookup = with_spelling(spelling, self.sharing) if spelling else embed
+            self.net = net = build(engine, lookup, config=self.config, global_step=step)
             self.update = build_update(net)
             self.elapsed = tf.placeholder(tf.float32, [], "elapsed")
             self.finishing = build_finishing(net, spelling, self.elapsed)
@@ -77,7 +78,13 @@ class Trainer:
                 self.load({ANCHOR: table[own] * np.isin(own, vectors.ids)[:, None]})
         if self.config.zero_padding:
             table[0] = 0
-        self.load({variable.op.name: table for variable in net.tables})
+        self.load(
+            {
+                n: table
+                for n in (net.names.embedding, net.names.static_embedding)
+                if n in net.variables
+            }
+        )
 
     def load(self, weights: Mapping[str, np.ndarray]) -> None:
         assign(self.session, {name: self.variables[name] for name in weights}, weights)
@@ -101,6 +108,7 @@ class Trainer:
             net.input_y: targets,
             net.dropout_keep_prob: self.config.keep_prob,
             net.is_training: True,
+            self.sharing: 1,
         }
         fetches = [self.update.op, net.loss, net.accuracy, self.summary]
         _, loss, accuracy, summary = self.session.run(fetches, feed_dict)
@@ -125,7 +133,13 @@ class Trainer:
         net, train = self.net, self.data.train
         rows = np.random.default_rng(0).permutation(len(train))[:CALIBRATION_TEXTS]
         batches = [train.ids[rows[part]] for part in batch_slices(len(rows), train.ids.shape[1])]
-        moments = [self.session.run(net.batch_moments, {net.input_x: ids}) for ids in batches]
+        switches = (
+            op
+            for op in net.is_training.consumers()
+            if op.type == "Select" and "gradients" not in op.name
+        )
+        fetches = {op.inputs[2].op.inputs[0].op.name: op.inputs[1] for op in switches}
+        moments = [self.session.run(fetches, {net.input_x: ids}) for ids in batches]
         sizes = [len(ids) for ids in batches]
         for width in self.config.filter_sizes:
             _, mean_name, variance_name = net.names.norm(width)
