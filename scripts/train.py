@@ -5,7 +5,6 @@ import sys
 import time
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from textcnn_v1.cli.britz_flags import parse_flags, read_polarity
 from textcnn_v1.cli.main import run_program
@@ -40,24 +39,28 @@ def main() -> None:
     }
     dataset = read_polarity(flags)
 
+    from textcnn_v1.hooks import Hook, Run
     from textcnn_v1.training.runs import RunOptions, train_run
+
+    class Report(Hook):
+        def after_step(self, run: Run) -> None:
+            run.save |= run.step % flags.checkpoint_every == 0
+            show(run.step, run.loss, run.accuracy)
+
+        def after_save(self, run: Run) -> None:
+            if dev := run.history.at(run.step):
+                print("\nEvaluation:")
+                show(run.step, dev.dev_loss, dev.dev_accuracy)
+                print()
 
     out = Path("runs", str(int(time.time()))).absolute()
     print(f"Writing to {out}\n")
-    options = RunOptions(
-        out,
-        keep_checkpoints=flags.num_checkpoints,
-        checkpoint_every=flags.checkpoint_every,
-        watch=show,
-    )
+    options = RunOptions(out, keep_checkpoints=flags.num_checkpoints, hooks=[Report()])
     print(f"The best checkpoint is {train_run(dataset, settings, options).model.prefix}")
 
 
-def show(status: Any) -> None:
-    line = f"{datetime.now().isoformat()}: step {status.step}"
-    print(f"{line}, loss {status.loss:g}, acc {status.accuracy:g}")
-    if dev := status.evaluation:
-        print(f"\nEvaluation:\n{line}, loss {dev.dev_loss:g}, acc {dev.dev_accuracy:g}\n")
+def show(step: int, loss: float, accuracy: float) -> None:
+    print(f"{datetime.now().isoformat()}: step {step}, loss {loss:g}, acc {accuracy:g}")
 
 
 if __name__ == "__main__":

@@ -130,6 +130,11 @@ class Config:
             raise TextCNNError(f"{name} must be {what}, not {getattr(self, name)!r}.")
 
     @property
+    def recipe(self) -> dict[str, Any]:
+        names = "word_dropout rare_dropout share_spelling embedding_decay max_norm average_decay"
+        return {name: getattr(self, name) for name in [*names.split(), "patience"]}
+
+    @property
     def sizes(self) -> tuple[int, int, int]:
         """L, V and K, once the data has fixed them."""
         assert self.sequence_length and self.vocab_size and self.num_classes

@@ -7,6 +7,11 @@ class TextCNNError(ValueError):
     """A problem that the user can fix. The message says what it is and how."""
 
 
+def require(owner: object, setting: str, holds: bool, what: str) -> None:
+    if not holds:
+        raise TextCNNError(f"{setting} must be {what}, not {getattr(owner, setting)!r}.")
+
+
 def cause_of(error: Exception) -> str:
     """One line that says what went wrong. TensorFlow buries it between stack traces."""
     text = getattr(error, "strerror", None) or getattr(error, "message", None) or str(error)

@@ -65,7 +65,7 @@ def explain(stored: StoredModel, texts: Sequence[str], label: str | None) -> lis
         wanted = {
             k: t for k, t in literal.layers.items() if not k.startswith(("emb", "conv", "norm"))
         }
-        for rows in batch_slices(*ids.shape):
+        for rows in batch_slices(stored.config, len(ids)):
             layers = literal.run(wanted, ids[rows])
             for i, text in enumerate(texts[rows]):
                 own = {name: values[i] for name, values in layers.items()}

@@ -15,7 +15,7 @@ from textcnn_v1.graph.meta import meta_graph
 from textcnn_v1.graph.sessions import assign, new_graph, new_session
 from textcnn_v1.legacy.pickles import processor_pickle
 from textcnn_v1.model import TextCNN
-from textcnn_v1.storage.checkpoints import save_checkpoint, write_state_file
+from textcnn_v1.storage.checkpoints import write_state_file
 from textcnn_v1.storage.stored import StoredModel
 
 log = logging.getLogger(__name__)
@@ -41,11 +41,13 @@ def export(model: StoredModel, kind: str, out: Path) -> None:
 def _write_tf1(model: StoredModel, folder: Path) -> None:
     step, vocabulary = model.step or 0, model.vocabulary
     prefix = folder / "checkpoints" / f"model-{step}"
+    prefix.parent.mkdir(parents=True)
     with new_graph().as_default() as graph, new_session(graph) as session:
         net = TextCNN(config=model.config)
         counter = {net.names.step: tf.get_variable(net.names.step, initializer=0, trainable=False)}
         assign(session, net.variables | counter, model.weights | {net.names.step: np.array(step)})
-        save_checkpoint(session, tf.train.Saver(), meta_graph(model.config), prefix)
+        tf.train.Saver().save(session, str(prefix), write_meta_graph=False, write_state=False)
+    write_whole(Path(f"{prefix}.meta"), meta_graph(model.config))
     write_state_file(prefix.parent, prefix.name, [prefix.name])
     if vocabulary and vocabulary.tokenizer.startswith("britz"):
         write_whole(folder / "vocab", processor_pickle(vocabulary.words, vocabulary.length))

@@ -17,16 +17,22 @@ def probabilities(logits: np.ndarray, multi_label: bool) -> np.ndarray:
     return powers / powers.sum(axis=1, keepdims=True)
 
 
-def best_threshold(chances: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
-    """The threshold with the highest micro F1, nearest a half on a tie, and that F1."""
+def count_at_thresholds(chances: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """For each threshold: labels rightly given, labels given or wanted, texts wholly right."""
     wanted = chances[truth]
+    lowest, highest = (
+        chances.min(1, where=truth, initial=2),
+        chances.max(1, where=~truth, initial=0),
+    )
+    counts = ((wanted >= t, chances >= t, (lowest >= t) & (highest < t)) for t in THRESHOLDS)
+    return np.array([list(map(np.count_nonzero, row)) for row in counts]) + [0, wanted.size, 0]
 
-    def micro_f1(threshold: float) -> float:
-        found = np.count_nonzero(chances >= threshold)
-        return 2 * np.count_nonzero(wanted >= threshold) / max(found + wanted.size, 1)
 
-    threshold = max(sorted(THRESHOLDS, key=lambda t: abs(t - 0.5)), key=micro_f1)
-    return threshold, float(micro_f1(threshold))
+def best_threshold(counts: np.ndarray) -> tuple[float, float, int]:
+    """The one with the highest micro F1, nearest a half on a tie; that F1; and its right texts."""
+    rows = zip(THRESHOLDS, counts.tolist(), strict=True)
+    scored = [(t, 2 * hits / max(both, 1), right) for t, (hits, both, right) in rows]
+    return max(scored, key=lambda row: (row[1], -abs(row[0] - 0.5)))
 
 
 def report(

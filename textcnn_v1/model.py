@@ -97,7 +97,6 @@ class TextCNN:
     ) -> None:  # fmt: skip
         sizes = sequence_length, num_classes, vocab_size, embedding_size, filter_sizes, num_filters
         self.config = config = with_sizes(config, *sizes, l2_reg_lambda)
-        self.global_step = global_step
         self.names = names = NAMES[config.names]
         self.input_x = tf.placeholder(tf.int32, [None, config.sequence_length], "input_x")  # [B, L]
         self.input_y = tf.placeholder(tf.float32, [None, config.num_classes], "input_y")  # [B, K]

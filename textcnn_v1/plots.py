@@ -9,7 +9,7 @@ import numpy as np
 
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.files import replacing
-from textcnn_v1.storage.history import History
+from textcnn_v1.history import History
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,5 +1,7 @@
 """The fast form equals the literal one."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import tensorflow.compat.v1 as tf
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 from textcnn_v1.config import ENGINES, PRESETS
 from textcnn_v1.graph import optimizer, predictor
 from textcnn_v1.graph.sessions import assign, build, new_graph, new_session, weight_shapes
+from textcnn_v1.recipes.max_norm import MaxNorm
 
 
 @st.composite
@@ -36,16 +39,19 @@ def train(config, engine, batches):
     with new_graph().as_default() as graph, new_session(graph) as session:
         step = tf.get_variable("step", initializer=0, trainable=False)
         net = build(engine, config=config, global_step=step)
-        update = optimizer.build_update(net)
+        run = SimpleNamespace(cnn=net)
+        run.train_op, gradients = optimizer.minimize(net, step)
+        if cap := config.recipe.get("max_norm"):
+            MaxNorm(cap).begin(run)
         session.run(tf.global_variables_initializer())
         assign(session, net.variables, random_weights(config))
-        fetches = {f"d {n}": tf.convert_to_tensor(g) for n, g in update.gradients.items()}
+        fetches = {f"d {n}": tf.convert_to_tensor(g) for n, g in gradients.items()}
         fetches |= {"logits": net.scores, "loss": net.loss}
         results = []
         for ids in batches:
             feed = {net.input_x: ids, net.input_y: np.eye(3)[np.arange(len(ids)) % 3]}
             feed |= {net.dropout_keep_prob: config.keep_prob, net.is_training: True}
-            results.append(session.run([fetches, update.op], feed)[0])
+            results.append(session.run([fetches, run.train_op], feed)[0])
         return results[0] | session.run({v.op.name: v for v in tf.global_variables()})
 
 

@@ -6,7 +6,7 @@ import tensorflow.compat.v1 as tf
 
 from tests.shared import GOLDEN, golden
 from textcnn_v1.config import ENGINES, preset_config
-from textcnn_v1.graph.optimizer import build_update
+from textcnn_v1.graph.optimizer import minimize
 from textcnn_v1.graph.sessions import assign, build, new_graph, new_session
 
 CASES = ["britz", "britz-5class", "brightmart-bn", "brightmart-bn-multilabel"]
@@ -31,7 +31,7 @@ def test_logits_loss_gradients_and_twenty_steps(case, engine):
     with new_graph().as_default() as graph, new_session(graph) as session:
         step = tf.get_variable("global_step", initializer=0, trainable=False)
         net = build(engine, config=config, global_step=step)
-        update = build_update(net)
+        train_op, gradients = minimize(net, step)
         variables = {v.op.name: v for v in tf.global_variables()}
         assign(session, variables, {"global_step": 0, **saved})
 
@@ -46,13 +46,13 @@ def test_logits_loss_gradients_and_twenty_steps(case, engine):
         assert loss + unused_penalty == pytest.approx(expected["loss"], abs=1e-5)
 
         batches = list(zip(expected["train_x"], expected["train_y"], strict=True))
-        dense = {name: tf.convert_to_tensor(g) for name, g in update.gradients.items()}
+        dense = {name: tf.convert_to_tensor(g) for name, g in gradients.items()}
         gradients = session.run(dense, feed(*batches[0], True))
         assert set(gradients) == set(facts["trainable"]) - set(unused)
         for name, gradient in gradients.items():
             np.testing.assert_allclose(gradient, expected[f"grad/{name}"], rtol=0, atol=1e-5)
 
-        losses = [session.run([net.loss, update.op], feed(*batch, True))[0] for batch in batches]
+        losses = [session.run([net.loss, train_op], feed(*batch, True))[0] for batch in batches]
         np.testing.assert_allclose(losses, expected["train_loss"] - unused_penalty, atol=1e-4)
         after = session.run(variables)
 

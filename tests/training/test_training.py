@@ -1,4 +1,5 @@
 import json
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -12,7 +13,6 @@ from textcnn_v1.data.arguments import as_examples
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.data.prepare import prepare
 from textcnn_v1.graph.predictor import Rebuilt
-from textcnn_v1.training.schedule import Schedule
 
 
 def test_the_default_learns_the_sample_and_stops_early(cli):
@@ -92,7 +92,7 @@ def test_summaries_for_train_and_dev(cli, tmp_path):
 def test_no_batch_is_empty_or_dropped(size, batches):
     examples = as_examples([f"w{i}" for i in range(size)], [i % 2 for i in range(size)])
     data = prepare(Dataset(examples, examples), preset_config("britz", batch_size=4, epochs=2))
-    seen = [ids[:, 0].tolist() for _, ids, _ in Schedule(data).batches(0)]
+    seen = [ids[:, 0].tolist() for _, ids, _ in islice(data.batches(0), 2 * len(batches))]
     assert list(map(len, seen)) == batches * 2
     assert sorted(sum(seen, [])) == sorted([*range(1, size + 1)] * 2)
 

@@ -1,20 +1,17 @@
 """What `default` does between steps: averaging the weights, and decaying the embedding."""
 
 import math
-from contextlib import closing
 
 import numpy as np
 import pytest
 
 import textcnn_v1
 from tests.shared import TINY
-from textcnn_v1.config import preset_config
 from textcnn_v1.data.arguments import as_examples
 from textcnn_v1.data.examples import Dataset
-from textcnn_v1.data.prepare import prepare
+from textcnn_v1.hooks import Hook
 from textcnn_v1.storage.run_folder import RunFolder
-from textcnn_v1.training.schedule import Schedule
-from textcnn_v1.training.trainer import Trainer
+from textcnn_v1.training.runs import RunOptions, train_run
 
 
 @pytest.fixture
@@ -23,40 +20,38 @@ def vectors(tmp_path):
     return tmp_path / "v.txt"
 
 
-def trainer_for(sample, **settings):
-    return Trainer(prepare(Dataset(as_examples(*sample)), preset_config(**TINY, **settings)))
+def watched(sample, name, **settings):
+    """The model, and a variable's value at the start and after each step."""
+
+    class Watch(Hook):
+        def after_step(self, run):
+            seen.append(run.session.run(run.cnn.variables[name]).copy())
+
+        after_create_session = after_step
+
+    seen, dataset = [], Dataset(as_examples(*sample))
+    return train_run(dataset, TINY | settings, RunOptions(hooks=[Watch()])).model, seen
 
 
 @pytest.mark.parametrize(("rate", "kept"), [(0, 1), (5e-4, math.exp(-0.9)), (1, math.exp(-1.6))])
 def test_an_epoch_keeps_the_stated_share(sample, rate, kept):
-    trainer = trainer_for(sample, learning_rate=rate, embedding_rate=0, batch_size=10)
-    with closing(trainer.session) as session:
-        start = session.run(trainer.net.W)
-        session.run(trainer.upkeep[-1], {trainer.elapsed: 90})  # 900 texts train.
-        np.testing.assert_allclose(session.run(trainer.net.W), kept * start, rtol=1e-5)
+    settings = {"learning_rate": rate, "embedding_rate": 0, "batch_size": 14}
+    _, seen = watched(sample, "Embedding_1", steps=192, **settings)  # An epoch has 64.
+    np.testing.assert_allclose(seen[-1], kept * seen[128], rtol=1e-4)
 
 
 def test_rows_decay_to_their_vectors_and_the_others_to_zero(sample, vectors):
-    trainer = trainer_for(sample, vectors=vectors)
-    with closing(trainer.session) as session:
-        trainer.load({"Embedding_1": session.run(trainer.net.W) + 1})
-        session.run(trainer.upkeep[-1], {trainer.elapsed: 10_000})
-        table, index = session.run(trainer.net.W), trainer.data.vocabulary.index
-    rows = table[[index[word] for word in ("good", "bad", "food", "the", "zyzzyva")]]
-    expected = [[0.9, 0, 1.2], [0, -1.5, 0], [0, 0, 0], [0, 0, 0], [1, 2.5, 1]]
-    np.testing.assert_allclose(rows, expected, atol=1e-5)
+    settings = {"vectors": vectors, "embedding_rate": 0, "batch_size": 32}
+    model, seen = watched(sample, "Embedding_1", steps=300, **settings)
+    rows = [model.vocabulary.index[word] for word in ("good", "bad", "food", "the", "zyzzyva")]
+    expected = [[0.9, 0, 1.2], [0, -1.5, 0], [0, 0, 0], [0, 0, 0], [0, 1.5, 0]]
+    np.testing.assert_allclose(seen[-1][rows], expected, atol=1e-5)
+    assert np.abs(seen[0][rows[3]]).max() > 1e-3
 
 
 def test_the_saved_weights_are_an_average_in_which_later_steps_count_more(sample):
-    trainer = trainer_for(sample, steps=20)
-    with closing(trainer.session) as session:
-        seen = []
-        for batch in Schedule(trainer.data).batches(0):
-            trainer.step(*batch)
-            seen.append(session.run(trainer.variables["W_projection"]))
-        with trainer.finished_model():
-            saved = trainer.weights()["W_projection"]
-        np.testing.assert_equal(trainer.weights()["W_projection"], seen[-1])
+    model, (_, *seen) = watched(sample, "W_projection", steps=20)
+    saved = model.weights["W_projection"]
     shares = [step * (step + 1) for step in range(1, 21)]
     np.testing.assert_allclose(saved, np.average(seen, 0, shares), atol=1e-7)
 

@@ -1,40 +1,33 @@
 """Training progress on standard error: a bar in a terminal, plain lines in a log."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-if TYPE_CHECKING:
-    from textcnn_v1.training.loop import Status, Watcher
+from textcnn_v1.hooks import Hook, Run
 
 _BAR = "{percentage:3.0f}%|{bar}| step {n_fmt}/{total_fmt}, {remaining} left{postfix}"
 
 
-@contextmanager
-def training_progress() -> Iterator[Watcher]:
-    bars: list[tqdm] = []  # Opened at the first step, so that earlier notes stand above it.
+class Progress(Hook):
+    bar = tqdm(disable=True)
 
-    def watch(status: Status) -> None:
-        if not bars:
-            first = status.step - 1
-            bars.append(tqdm(initial=first, bar_format=_BAR, leave=False, disable=None, total=1))
-        bar = bars[0]
-        bar.total = status.expected_end
-        bar.set_postfix_str(f"loss {status.loss:.3f}, accuracy {status.accuracy:.0%}", False)
-        bar.update()
-        if e := status.evaluation:
-            bar.write(
+    def after_create_session(self, run: Run) -> None:  # So that earlier notes stand above the bar.
+        self.bar = tqdm(initial=run.step, bar_format=_BAR, leave=False, disable=None, total=1)
+
+    def after_step(self, run: Run) -> None:
+        self.bar.total = run.expected_end
+        self.bar.set_postfix_str(f"loss {run.loss:.3f}, accuracy {run.accuracy:.0%}", False)
+        self.bar.update()
+
+    def after_save(self, run: Run) -> None:
+        if e := run.history.at(run.step):
+            self.bar.write(
                 f"step {e.step:>6,}  train loss {e.train_loss:.3f}, "
                 f"accuracy {e.train_accuracy:6.1%}  "
                 f"dev loss {e.dev_loss:.3f}, accuracy {e.dev_accuracy:6.1%}",
                 sys.stderr,
             )
 
-    try:
-        yield watch
-    finally:
-        for bar in bars:
-            bar.close()
+    def close(self) -> None:
+        self.bar.close()

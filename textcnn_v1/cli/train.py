@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,13 +40,13 @@ def run(args: argparse.Namespace) -> None:
         dataset = replace(dataset, dev=load_data(args.dev, reading.read_options(args)).train)
     out = args.out or (None if args.resume else Path("runs", time.strftime("%Y%m%d-%H%M%S")))
 
-    from textcnn_v1.cli.progress import training_progress
+    from textcnn_v1.cli.progress import Progress
     from textcnn_v1.training.runs import RunOptions, train_run
 
     source = options.open_run(args, args.init_from) if args.init_from else None
-    with training_progress() as watch:
+    with closing(Progress()) as progress:
         how = RunOptions(
-            out, args.resume, source, args.engine, histograms=args.histograms, watch=watch
+            out, args.resume, source, args.engine, histograms=args.histograms, hooks=[progress]
         )
         model, history, data = train_run(dataset, settings, how)
 

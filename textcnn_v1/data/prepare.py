@@ -1,8 +1,9 @@
 """From a data set to the arrays that training needs."""
 
 import logging
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from textcnn_v1.config import Config
 from textcnn_v1.data.examples import Dataset, Examples
 from textcnn_v1.data.fit_vocabulary import fit_vocabulary
-from textcnn_v1.data.splits import split_dev
+from textcnn_v1.data.splits import epoch_orders, split_dev
 from textcnn_v1.data.tokens import tokenizer
 from textcnn_v1.data.vectors import read_vectors
 from textcnn_v1.data.vocabulary import Vocabulary
@@ -69,6 +70,14 @@ class Prepared:
     train: Part
     dev: Part
     vectors: Vectors | None
+
+    def batches(self, done: int) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        """Step number, ids and targets, from step `done + 1` on. They follow from the seed."""
+        train, size = self.train, self.config.batch_size
+        orders = epoch_orders(self.config, len(train), len(self.dev))
+        rows = (order[i : i + size] for order in orders for i in range(0, len(order), size))
+        for step, batch in enumerate(islice(rows, done, None), done + 1):
+            yield step, train.ids[batch], train.targets[batch]
 
 
 def prepare(

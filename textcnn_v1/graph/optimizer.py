@@ -1,10 +1,7 @@
-"""One training step: gradients, clipping, the update, and what each preset does around it."""
-
-from typing import NamedTuple
+"""One training step: gradients, clipping and the update."""
 
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.graph.sharing import PIECES
 from textcnn_v1.model import TextCNN
 
 ADADELTA_RHO = 0.95
@@ -14,12 +11,14 @@ ADAGRAD_START = 1e-9
 type Gradient = tf.Tensor | tf.IndexedSlices
 
 
-class Update(NamedTuple):
-    op: tf.Operation  # Runs after the loss and accuracy, so they may be fetched with it.
-    gradients: dict[str, Gradient]  # By variable name, before clipping.
+def tables(net: TextCNN) -> dict[str, tf.Variable]:
+    """The embedding, if it trains, and whatever a hook looks up beside it."""
+    own = {name: v for name, v in net.variables.items() if v.trainable and net.W.trainable}
+    return {name: v for name, v in own.items() if v is net.W or name.startswith("embedding/")}
 
 
-def build_update(net: TextCNN) -> Update:
+def minimize(net: TextCNN, step: tf.Variable) -> tuple[tf.Operation, dict[str, Gradient]]:
+    """The update, which runs after the loss and accuracy; and the gradients, before clipping."""
     config = net.config
     trainable = {name: v for name, v in net.variables.items() if v.trainable}
     variables = list(trainable.values())
@@ -30,26 +29,20 @@ def build_update(net: TextCNN) -> Update:
     # Variables change in place, so everything that reads them has to finish first.
     readers = [net.loss, net.accuracy, *applied, *tf.get_collection(tf.GraphKeys.UPDATE_OPS)]
     with tf.control_dependencies(readers):
-        op = _apply(net, list(zip(applied, variables, strict=True)))
-
-    if config.max_norm:
-        matrix = net.variables[net.names.output]
-        with tf.control_dependencies([op]):
-            op = tf.assign(matrix, tf.clip_by_norm(matrix.read_value(), config.max_norm, [0]))
-    return Update(tf.group(op), dict(zip(trainable, gradients, strict=True)))
+        op = _apply(net, step, list(zip(applied, variables, strict=True)))
+    return op, dict(zip(trainable, gradients, strict=True))
 
 
-def _apply(net: TextCNN, pairs: list[tuple[Gradient, tf.Variable]]) -> tf.Operation:
-    config, step = net.config, net.global_step
+def _apply(net: TextCNN, step: tf.Variable, pairs: list[tuple]) -> tf.Operation:
+    config, sparse = net.config, tables(net)
     if config.optimizer == "adadelta":
         return _Adadelta(config.learning_rate, step).apply_gradients(pairs, step)
     updates = []
-    if config.optimizer == "adam+adagrad" and net.W.trainable:
+    if config.optimizer == "adam+adagrad" and sparse:
         # Adagrad touches only the batch's rows, so a large vocabulary costs it nothing.
         adagrad = _Adagrad(config.embedding_rate * config.learning_rate)
-        tables = (net.names.embedding, PIECES)
-        updates.append(adagrad.apply_gradients([(g, v) for g, v in pairs if v.op.name in tables]))
-        pairs = [(g, v) for g, v in pairs if v.op.name not in tables]
+        updates.append(adagrad.apply_gradients([(g, v) for g, v in pairs if v.op.name in sparse]))
+        pairs = [(g, v) for g, v in pairs if v.op.name not in sparse]
     # Adam moves every row at every step, and its fused kernel needs a dense gradient.
     dense = [(tf.convert_to_tensor(gradient), variable) for gradient, variable in pairs]
     return tf.group(
@@ -61,7 +54,7 @@ def _gradients(net: TextCNN, variables: list[tf.Variable]) -> list[Gradient]:
     """The loss's gradients. The embedding's names each row once, or is dense."""
     gradients = [
         _merge_rows(g, net.config.zero_padding) if isinstance(g, tf.IndexedSlices) else g
-        for g in tf.gradients(net.error, variables)
+        for g in tf.gradients(net.error, variables, unconnected_gradients="zero")
     ]
     if not net.config.l2:
         return gradients

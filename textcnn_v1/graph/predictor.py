@@ -31,7 +31,7 @@ class Predictor:
     def logits(self, ids: ArrayLike) -> np.ndarray:
         ids = self._checked(ids)
         logits = np.empty((len(ids), self.num_classes), np.float32)
-        for rows in batch_slices(*ids.shape):
+        for rows in batch_slices(self, len(ids)):
             logits[rows] = self.run(self.layers["logits"], ids[rows])
         return logits
 

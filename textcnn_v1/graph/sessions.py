@@ -1,6 +1,7 @@
 """Graphs and sessions, set up the same way everywhere."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import tensorflow.compat.v1 as tf
 from textcnn_v1.config import ENGINES, Config
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.graph.fast import FastForm
+from textcnn_v1.graph.onednn import PlainProductsGraph
 from textcnn_v1.model import TextCNN, embed
 
 IDS_PER_BATCH = 16_384  # For evaluation and prediction; about what stays in the CPU's cache.
@@ -35,6 +37,13 @@ def new_graph(kind: type[tf.Graph] = tf.Graph) -> tf.Graph:
     return graph
 
 
+@contextmanager
+def training_graph() -> Iterator[tf.Graph]:
+    # init_scope hides the graph from a caller's GradientTape, which expects real MatMuls.
+    with new_graph(PlainProductsGraph).as_default() as graph, tf.init_scope():
+        yield graph
+
+
 def weight_shapes(config: Config) -> dict[str, tuple[int, ...]]:
     """The network's variables, by name. Building a graph allocates none of them."""
     with new_graph().as_default():
@@ -42,14 +51,17 @@ def weight_shapes(config: Config) -> dict[str, tuple[int, ...]]:
     return {name: tuple(variable.shape) for name, variable in variables.items()}
 
 
-def new_session(graph: tf.Graph, threads: int = 0) -> tf.Session:
+def session_config(threads: int = 0) -> tf.ConfigProto:
     """With 0 threads, TensorFlow uses every core."""
-    options = tf.ConfigProto(
+    return tf.ConfigProto(
         allow_soft_placement=True,
         intra_op_parallelism_threads=threads,
         inter_op_parallelism_threads=threads,
     )
-    return tf.Session(graph=graph, config=options)
+
+
+def new_session(graph: tf.Graph, threads: int = 0) -> tf.Session:
+    return tf.Session(graph=graph, config=session_config(threads))
 
 
 def assign(
@@ -65,6 +77,6 @@ def assign(
     session.run([v.initializer for v in variables.values()], feed)
 
 
-def batch_slices(texts: int, length: int) -> Iterator[slice]:
-    size = max(1, IDS_PER_BATCH // length)
+def batch_slices(config: Config, texts: int) -> Iterator[slice]:
+    size = max(1, IDS_PER_BATCH // config.sequence_length)
     return (slice(start, start + size) for start in range(0, texts, size))

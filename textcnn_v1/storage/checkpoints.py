@@ -17,20 +17,13 @@ from textcnn_v1.limits import MAX_WEIGHTS
 _DATA = ".data-00000-of-00001"
 
 
-def save_checkpoint(session: tf.Session, saver: tf.train.Saver, meta: bytes, prefix: Path) -> None:
-    """A checkpoint exists once its index does, so the index is the last file to get its name."""
-    staging = prefix.parent / PARTIAL
-    staging.mkdir(parents=True, exist_ok=True)
-    try:
-        written = str(staging / prefix.name)
-        with session.graph.as_default():
-            saver.save(session, written, write_meta_graph=False, write_state=False)
-        Path(f"{prefix}.index").unlink(missing_ok=True)
-        write_whole(Path(f"{prefix}.meta"), meta)
-        for suffix in (_DATA, ".index"):
-            publish(Path(written + suffix), Path(f"{prefix}{suffix}"))
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
+def publish_checkpoint(meta: bytes, prefix: Path) -> None:
+    """From the staging folder. A checkpoint exists once its index does, so that comes last."""
+    written = prefix.parent / PARTIAL / prefix.name
+    Path(f"{prefix}.index").unlink(missing_ok=True)
+    write_whole(Path(f"{prefix}.meta"), meta)
+    for suffix in (_DATA, ".index"):
+        publish(Path(f"{written}{suffix}"), Path(f"{prefix}{suffix}"))
 
 
 def write_state_file(folder: Path, chosen: str, kept: Sequence[str]) -> None:

@@ -13,9 +13,9 @@ from textcnn_v1.config import Config
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.files import PARTIAL, check_readable, exists, read_json, write_json
+from textcnn_v1.history import History
 from textcnn_v1.limits import check_limits
 from textcnn_v1.storage.checkpoints import read_checkpoint, write_state_file
-from textcnn_v1.storage.history import History
 from textcnn_v1.storage.stored import StoredModel
 
 FORMAT = 2

@@ -1,9 +1,10 @@
 """A whole training run, from a data set to a stored model."""
 
 import logging
+import shutil
 import signal
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,17 +12,27 @@ from typing import Any, NamedTuple
 
 import tensorflow.compat.v1 as tf
 
+from textcnn_v1 import loop
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.data.prepare import Prepared
 from textcnn_v1.errors import TextCNNError, cause_of
+from textcnn_v1.files import PARTIAL
+from textcnn_v1.graph.meta import meta_graph
+from textcnn_v1.history import History
+from textcnn_v1.hooks import Hook, Run, SavedWeights
 from textcnn_v1.plots import draw_curves
-from textcnn_v1.storage.history import History
+from textcnn_v1.recipes import hooks_for
 from textcnn_v1.storage.run_folder import Description, RunFolder
 from textcnn_v1.storage.stored import StoredModel
-from textcnn_v1.training.keepers import FolderKeeper, MemoryKeeper
-from textcnn_v1.training.loop import Watcher, run_loop
-from textcnn_v1.training.starts import Start, fresh_start, resumed_start, start_from_model
-from textcnn_v1.training.trainer import Trainer
+from textcnn_v1.training.keepers import BestWeights, Checkpoints
+from textcnn_v1.training.starts import (
+    Start,
+    StartingValues,
+    fresh_start,
+    resumed_start,
+    start_from_model,
+)
+from textcnn_v1.training.summaries import Summaries
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +48,7 @@ class RunOptions:
     threads: int = 0
     histograms: bool = False
     keep_checkpoints: int = 1  # The newest ones, beside the best.
-    checkpoint_every: int | None = None  # Beside the checkpoint at each evaluation.
-    watch: Watcher | None = None
+    hooks: Sequence[Hook] = ()  # Beside those of the recipe.
 
 
 class Outcome(NamedTuple):
@@ -71,10 +81,20 @@ def train_run(dataset: Dataset, settings: Mapping[str, Any], options: RunOptions
 
 
 def train_in_memory(start: Start, options: RunOptions) -> Outcome:
-    with _started(start, options) as trainer:
-        keeper = MemoryKeeper(trainer)
-        run_loop(trainer, keeper, start.history, options.watch)
-    return Outcome(keeper.model(start.history), start.history, start.data)
+    data, history, keeper = start.data, start.history, BestWeights()
+    _train(start, options, [keeper], None)
+    assert (best := history.best)
+    model = StoredModel(
+        data.config, keeper.weights, data.vocabulary, data.labels, best.step, best.threshold
+    )
+    return Outcome(model, history, data)
+
+
+def _train(start: Start, options: RunOptions, more: list[Hook], staging: Path | None) -> None:
+    run = Run(start.data, start.history, options.engine, None, options.threads)
+    hooks = [StartingValues(start.weights), SavedWeights(), *more, *options.hooks]
+    hooks += hooks_for(start.data.config.recipe)
+    loop.train(run, sorted(hooks, key=lambda hook: hook.order), staging)
 
 
 def _new_start(dataset: Dataset, settings: Mapping[str, Any], options: RunOptions) -> Start:
@@ -87,33 +107,25 @@ def _train_in_folder(
     dataset: Dataset, start: Start, run: RunFolder, options: RunOptions
 ) -> Outcome:
     data, history = start.data, start.history
-    with _started(start, options) as trainer, _write_errors(run), _interrupts() as interrupted:
+    summaries = Summaries(run.summaries, meta_graph(data.config), options.histograms)
+    staging = run.checkpoints / PARTIAL
+    with _write_errors(run), closing(summaries), closing(_Interrupts()) as interrupts:
         description = Description(data.config, data.labels, dataset.fingerprint(), start.init_from)
         run.describe(description, data.vocabulary)
-        with closing(FolderKeeper(trainer, run, options.keep_checkpoints)) as keeper:
-            try:
-                run_loop(
-                    trainer, keeper, history, options.watch, interrupted, options.checkpoint_every
-                )
-            except KeyboardInterrupt:
-                log.warning(
-                    f"Stopped, with step {run.history().step:,} saved in {run.path}. "
-                    "To go on, run the same command with --resume (resume=True in Python)."
-                )
-                raise
+        staging.mkdir(parents=True, exist_ok=True)
+        try:
+            hooks = [Checkpoints(run, options.keep_checkpoints), summaries, interrupts]
+            _train(start, options, hooks, staging)
+        finally:
+            shutil.rmtree(staging)
+        if interrupts.came:
+            log.warning(
+                f"Stopped, with step {history.step:,} saved in {run.path}. "
+                "To go on, run the same command with --resume (resume=True in Python)."
+            )
+            raise KeyboardInterrupt
         draw_curves(history, data.config.multi_label, run.curves)
     return Outcome(run.load(), history, data)
-
-
-@contextmanager
-def _started(start: Start, options: RunOptions) -> Iterator[Trainer]:
-    trainer = Trainer(start.data, options.engine, options.histograms, options.threads)
-    with closing(trainer.session):
-        if start.history.step:
-            trainer.resume(start.weights)
-        else:
-            trainer.start_from(start.weights)
-        yield trainer
 
 
 @contextmanager
@@ -127,15 +139,19 @@ def _write_errors(run: RunFolder) -> Iterator[None]:
         ) from error
 
 
-@contextmanager
-def _interrupts() -> Iterator[Callable[[], bool]]:
-    """Turns Ctrl-C and SIGTERM into a flag, so that the loop can stop between two steps."""
-    flag = threading.Event()
-    on_main = threading.current_thread() is threading.main_thread()
-    signals = (signal.SIGINT, signal.SIGTERM) if on_main else ()
-    before = [signal.signal(number, lambda *_: flag.set()) for number in signals]
-    try:
-        yield flag.is_set
-    finally:
-        for number, handler in zip(signals, before, strict=True):
+class _Interrupts(Hook):
+    """Turns Ctrl-C and SIGTERM into a flag, so that the loop saves and stops between two steps."""
+
+    def __init__(self) -> None:
+        self.came = False
+        on_main = threading.current_thread() is threading.main_thread()
+        signals = (signal.SIGINT, signal.SIGTERM) if on_main else ()
+        self.before = {n: signal.signal(n, lambda *_: setattr(self, "came", True)) for n in signals}
+
+    def after_step(self, run: Run) -> None:
+        if self.came:
+            run.save = run.stop = True
+
+    def close(self) -> None:
+        for number, handler in self.before.items():
             signal.signal(number, handler)

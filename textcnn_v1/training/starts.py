@@ -6,12 +6,16 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
+import tensorflow.compat.v1 as tf
 
 from textcnn_v1.config import NETWORK, Config, preset_config
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.data.prepare import Prepared, label_names, prepare
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.storage.history import History
+from textcnn_v1.graph.optimizer import tables
+from textcnn_v1.graph.sessions import assign
+from textcnn_v1.history import History
+from textcnn_v1.hooks import Hook, Run
 from textcnn_v1.storage.run_folder import RunFolder
 from textcnn_v1.storage.stored import StoredModel
 
@@ -27,6 +31,29 @@ class Start:
     weights: Mapping[str, np.ndarray] = field(default_factory=dict)
     history: History = field(default_factory=History)
     init_from: str | None = None
+
+
+class StartingValues(Hook):
+    order = 0
+
+    def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
+        self.weights = weights
+
+    def after_create_session(self, run: Run) -> None:
+        cnn, vectors, weights = run.cnn, run.data.vectors, self.weights
+        variables = {variable.op.name: variable for variable in tf.global_variables()}
+        if not weights:
+            table = run.session.run(cnn.W)
+            if vectors:
+                table[vectors.ids] = vectors.values
+            if cnn.config.zero_padding:
+                table[0] = 0
+            weights = {cnn.names.embedding: table, cnn.names.static_embedding: table}
+        if not run.step:  # No counters, and no hook's table: the saved embedding has that in it.
+            spent = tables(cnn).keys() - {cnn.names.embedding}
+            floats = (name for name, v in variables.items() if v.dtype.is_floating)
+            variables = {n: variables[n] for n in floats if n in weights and n not in spent}
+        assign(run.session, variables, weights)
 
 
 def fresh_start(dataset: Dataset, settings: Mapping[str, Any]) -> Start:

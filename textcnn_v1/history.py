@@ -35,10 +35,5 @@ class History:
     def best_step(self) -> int:
         return self.best.step if self.best else self.step
 
-    def stalled_for(self) -> int:
-        """Evaluations since the dev score or the dev loss last set a record."""
-        if not self.evaluations:
-            return 0
-        scores = [e.dev_score for e in self.evaluations]
-        losses = [round(e.dev_loss, 3) for e in self.evaluations]
-        return len(scores) - 1 - max(scores.index(max(scores)), losses.index(min(losses)))
+    def at(self, step: int) -> Evaluation | None:
+        return next((e for e in reversed(self.evaluations) if e.step == step), None)

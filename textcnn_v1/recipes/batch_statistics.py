@@ -1,0 +1,37 @@
+"""Measuring batch norm's statistics before each save: their moving averages lag far behind."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from textcnn_v1.graph.sessions import assign, batch_slices
+from textcnn_v1.hooks import Hook, Run
+
+TEXTS = 1024
+
+
+@dataclass
+class BatchStatistics(Hook):
+    order = 300  # For the weights that are saved.
+
+    def begin(self, run: Run) -> None:
+        """Finds the batch's moment behind each `tf.where(is_training, moment, moving)`."""
+        moving = {variable.value().op: name for name, variable in run.cnn.variables.items()}
+        switches = (op.inputs for op in run.cnn.is_training.consumers() if op.type == "Select")
+        self.moments = {moving[other.op]: x for _, x, other in switches if other.op in moving}
+        pairs = ((name, name.replace("_mean", "_variance")) for name in self.moments)
+        self.pairs = [(a, b) for a, b in pairs if a != b and b in self.moments]
+
+    def before_save(self, run: Run) -> None:
+        if not self.pairs:
+            return
+        cnn, ids = run.cnn, run.data.train.ids
+        rows = np.random.default_rng(0).permutation(len(ids))[:TEXTS]
+        batches = [ids[rows[part]] for part in batch_slices(cnn.config, len(rows))]
+        moments = [run.session.run(self.moments, {cnn.input_x: batch}) for batch in batches]
+        sizes, measured = list(map(len, batches)), {}
+        for pair in self.pairs:
+            means, variances = (np.array([batch[name] for batch in moments]) for name in pair)
+            measured[pair[0]] = mean = np.average(means, 0, sizes)
+            measured[pair[1]] = np.average(variances + (means - mean) ** 2, 0, sizes)
+        assign(run.session, {name: cnn.variables[name] for name in measured}, measured)
