@@ -26,6 +26,7 @@ setup(
         "joblib>=1.6.0",
         "keras>=3.16.0",
         "matplotlib>=3.11.2",
+        "msgspec>=0.23.0",
         "pooch>=1.9.0",
         "protobuf>=7.37.1",
         "regex>=2027.1.3",

@@ -40,7 +40,7 @@ def main() -> None:
     dataset = read_polarity(flags)
 
     from textcnn_v1.hooks import Hook, Run
-    from textcnn_v1.training.runs import RunOptions, train_run
+    from textcnn_v1.runs.training import RunOptions, train_run
 
     class Report(Hook):
         def after_step(self, run: Run) -> None:

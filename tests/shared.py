@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from textcnn_v1.storage.run_folder import RunFolder
+from textcnn_v1.runs.checkpoints import read_checkpoint
+from textcnn_v1.runs.folder import RunFolder
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"  # Other people's data and checkpoints, beside the checkout.
@@ -43,7 +44,7 @@ def snapshot(folder):
 
 def last_weights(run):
     folder = RunFolder(run)
-    return folder.load(folder.history().step).weights
+    return read_checkpoint(folder.prefix(folder.history().step))
 
 
 def assert_same_run(a, b):

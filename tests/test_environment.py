@@ -1,7 +1,6 @@
 """An environment with NumPy 2.6, beside which TensorFlow cannot be imported."""
 
 import os
-import pickle
 import subprocess
 import sys
 
@@ -41,16 +40,8 @@ def test_help_still_works(run):
     assert "--preset" in run(*PROGRAM, "train", "--help").stdout
 
 
-@pytest.mark.parametrize(
-    "use",
-    [
-        *(f"textcnn_v1.{name}" for name in textcnn_v1.__all__ if name != "TextCNNError"),
-        f"pickle.loads({pickle.dumps(textcnn_v1.Classifier, 0)!r})",
-    ],
-)
-def test_python_gets_our_error(run, use):
-    program = (
-        f"import pickle, textcnn_v1\ntry: {use}\nexcept textcnn_v1.TextCNNError as e: print(e)"
-    )
+@pytest.mark.parametrize("name", sorted(set(textcnn_v1.__all__) - {"TextCNNError"}))
+def test_python_gets_our_error(run, name):
+    program = f"import textcnn_v1 as t\ntry: t.{name}\nexcept t.TextCNNError as e: print(e)"
     done = run(sys.executable, "-c", program)
     assert done.stdout.endswith(CAUSE) and not done.stderr

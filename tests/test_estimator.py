@@ -1,7 +1,6 @@
 import inspect
 import pickle
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import textcnn_v1
 from textcnn_v1 import TextCNNClassifier, TextCNNError
-from textcnn_v1.config import Config
+from textcnn_v1.config import PRESETS
 
 TEXTS = [f"{word} thing {n}" for n in range(15) for word in ("good", "bad", "odd")]
 QUICK = {
@@ -25,9 +24,8 @@ QUICK = {
 
 
 def test_its_parameters_are_settings():
-    assert set(inspect.signature(TextCNNClassifier).parameters) - set(asdict(Config())) == {
-        "engine"
-    }
+    parameters = inspect.signature(TextCNNClassifier).parameters.keys()
+    assert parameters - PRESETS["default"].as_dict().keys() == {"engine"}
 
 
 def test_cross_validation_on_pandas_columns():

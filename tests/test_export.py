@@ -67,7 +67,13 @@ def test_both_exports_give_our_logits(request, cli, tmp_path, fixture):
     assert cli("compare", old).status == 0
 
 
-def test_an_export_overwrites_nothing(cli, britz_run, default_run):
-    before = snapshot(default_run)
-    assert cli("export", britz_run, "--format", "tf1", "--out", default_run).status == 2
-    assert snapshot(default_run) == before
+@pytest.mark.parametrize("kind", ["tf1", "savedmodel"])
+def test_an_export_overwrites_nothing(cli, tmp_path, britz_run, kind):
+    (tmp_path / "folder").mkdir()
+    for name in ("folder/notes", "file"):
+        (tmp_path / name).write_text("mine")
+    before = snapshot(tmp_path)
+    for out in ("folder", "file"):
+        result = cli("export", britz_run, "--format", kind, "--out", out)
+        assert result.status == 2 and f"{out} already exists" in result.err
+    assert snapshot(tmp_path) == before

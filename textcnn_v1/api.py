@@ -1,6 +1,6 @@
 """`train` and `load`: the two ways to get a model in Python."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,6 @@ from textcnn_v1.data.arguments import as_examples
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.legacy.vocabularies import Hints
 from textcnn_v1.loading import open_model
-from textcnn_v1.training.runs import RunOptions, train_run
 
 type AnyPath = str | PathLike[str]
 
@@ -24,20 +23,24 @@ def train(
     resume: bool = False,
     init_from: AnyPath | Classifier | None = None,
     engine: str = "fast",
+    network: Callable[[Any, Any], Any] | None = None,
     **settings: Any,
 ) -> Classifier:
     """Train, and return the model at its best dev score.
 
     `out` names a new run folder; without it nothing is written. `dev` is a pair of texts and
-    labels; without it a tenth of the data is held out. `settings` are `preset` and any field of
-    `textcnn_v1.config.Config`, such as `epochs`, `steps`, `seed` or `vectors`.
+    labels; without it a tenth of the data is held out. `network(embedded, is_training)` takes the
+    place of the convolutions. `settings` are `preset` and any of `textcnn_v1.config.Config`'s, such
+    as `epochs`, `steps`, `seed` or `vectors`.
     """
+    from textcnn_v1.runs.training import RunOptions, train_run
+
     dataset = Dataset(as_examples(texts, labels), as_examples(*dev) if dev else None)
     if init_from is None or isinstance(init_from, Classifier):
         source = init_from.stored if init_from else None
     else:
         source = open_model(_path(init_from))
-    options = RunOptions(None if out is None else _path(out), resume, source, engine)
+    options = RunOptions(None if out is None else _path(out), resume, source, engine, network)
     return Classifier(train_run(dataset, settings, options).model, engine)
 
 

@@ -5,20 +5,22 @@ from dataclasses import replace
 from itertools import batched
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from textcnn_v1 import metrics
+from textcnn_v1.bundle import Bundle
+from textcnn_v1.config import check_engine
 from textcnn_v1.data.arguments import as_examples, as_texts
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.explanation import Explanation, explain
-from textcnn_v1.export import export
-from textcnn_v1.graph.imported import Imported
-from textcnn_v1.graph.predictor import Predictor, Rebuilt
-from textcnn_v1.storage.stored import StoredModel
+from textcnn_v1.predict import Predictor
+
+if TYPE_CHECKING:
+    from textcnn_v1.graph.saved import SessionPredictor
 
 VALUES_PER_CHUNK = 500_000  # Ids and probabilities held at one time.
 
@@ -32,23 +34,29 @@ class Chunk(NamedTuple):
     unknown: np.ndarray  # [N]
 
 
-def open_predictor(stored: StoredModel, engine: str, threads: int = 0) -> Predictor:
-    if stored.rebuilt or stored.graph is None:
-        return Rebuilt(stored.config, stored.weights, engine, threads)
-    return Imported(stored.graph, stored.config.sizes, threads)
+def session_predictor(model: Bundle, threads: int = 0) -> SessionPredictor:
+    """The model's saved graph, or the literal one if it has none."""
+    from textcnn_v1.graph.forms import unedited_literal
+    from textcnn_v1.graph.saved import SessionPredictor
+
+    graph = model.graph or unedited_literal(model.config)
+    return SessionPredictor(graph, model.config, model.weights, threads)
 
 
 class Classifier:
-    """What `train` and `load` return. Threads may share one; `close` frees its session."""
+    """What `train` and `load` return. Threads may share one; `close` frees its memory."""
 
-    def __init__(self, stored: StoredModel, engine: str = "fast", threads: int = 0) -> None:
+    def __init__(self, stored: Bundle, engine: str = "fast", threads: int = 0) -> None:
+        check_engine(engine)
         self.stored, self.engine = stored, engine
-        self.labels = list(stored.labels)
-        self.multi_label = stored.config.multi_label
-        self.predictor = open_predictor(stored, engine, threads)
+        self.labels, self.multi_label = list(stored.labels), stored.config.multi_label
+        self._predictor: Predictor | SessionPredictor | None = (
+            Predictor(stored.config, stored.weights, threads)
+            if stored.rebuilt and engine == "fast"
+            else session_predictor(stored, threads)
+        )
         # Maxima may skip a NaN, so finite logits do not prove finite weights.
-        weights = stored.graph.weights if stored.graph else stored.weights
-        self._sound = all(np.isfinite(v).all() for n, v in weights.items() if "/Ada" not in n)
+        self._sound = all(np.isfinite(weight).all() for weight in stored.weights.values())
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -60,13 +68,39 @@ class Classifier:
 
     def logits(self, ids: ArrayLike) -> np.ndarray:
         """[N, K] scores before softmax or sigmoid."""
+        return self._fetch("logits", self._checked(ids))
+
+    def features(self, texts: Iterable[str]) -> np.ndarray:
+        """[N, H], what the output layer sees."""
+        return self._fetch("last", self.encode(texts))
+
+    def _fetch(self, layer: str, ids: np.ndarray) -> np.ndarray:
         stored = self.stored
-        shape = np.shape(ids) if stored.any_length else ()
-        if len(shape) == 2 and shape[1] != stored.config.sequence_length:
-            resized = replace(stored, config=stored.config.changed(sequence_length=shape[1]))
-            with open_predictor(resized, self.engine) as predictor:
-                return predictor.logits(ids)
-        return self.predictor.logits(ids)
+        if self._predictor is None:
+            raise TextCNNError("This model is closed. Load it again.")
+        if not len(ids):
+            return self._fetch(layer, np.zeros((1, ids.shape[1]), np.int32))[:0]
+        if ids.shape[1] != stored.config.sequence_length and self.engine == "literal":
+            config = replace(stored.config, sequence_length=ids.shape[1])
+            with session_predictor(replace(stored, config=config)) as resized:
+                return resized.fetch(layer, ids)
+        return self._predictor.fetch(layer, ids)
+
+    def _checked(self, values: ArrayLike) -> np.ndarray:
+        config = self.stored.config
+        wanted = f"Ids must be whole numbers in rows of {config.sequence_length}"
+        try:
+            ids = np.asarray(values)
+        except ValueError:
+            raise TextCNNError(f"{wanted}; these rows differ in length.") from None
+        if ids.shape[:1] == (0,):
+            return np.zeros((0, config.sequence_length), np.int32)
+        free = self.stored.any_length and ids.ndim == 2 and ids.shape[1] >= max(config.filter_sizes)
+        if not (free or ids.shape[1:] == (config.sequence_length,)) or ids.dtype.kind not in "iu":
+            raise TextCNNError(f"{wanted}; these are {ids.dtype} in shape {ids.shape}.")
+        if ids.min() < 0 or ids.max() >= config.vocab_size:
+            raise TextCNNError(f"Ids must lie between 0 and {config.vocab_size - 1}.")
+        return ids
 
     def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
         """[N, K] probabilities, in the order of `labels`."""
@@ -97,6 +131,8 @@ class Classifier:
 
     def export(self, out: str | PathLike[str], format: str) -> None:
         """Write a new folder, in the format "tf1" or "savedmodel"."""
+        from textcnn_v1.export import export
+
         export(self.stored, format, Path(out).expanduser())
 
     def stream(self, texts: Iterable[str]) -> Iterator[Chunk]:
@@ -105,7 +141,7 @@ class Classifier:
         size = max(1, VALUES_PER_CHUNK // (vocabulary.length + len(self.labels)))
         for chunk in map(list, batched(texts, size, strict=False)):
             ids, cut, unknown = vocabulary.encode(chunk)
-            logits = self.logits(ids)
+            logits = self._fetch("logits", ids)
             if not (self._sound and np.isfinite(logits).all()):
                 raise TextCNNError("The model has NaN or infinite values, so it gives no labels.")
             yield Chunk(chunk, metrics.probabilities(logits, self.multi_label), cut, unknown)
@@ -117,7 +153,9 @@ class Classifier:
         return [self.labels[i] for i in probabilities.argmax(axis=1).tolist()]
 
     def close(self) -> None:
-        self.predictor.close()
+        if self._predictor:
+            self._predictor.close()
+        self._predictor = None
 
     def __enter__(self) -> Self:
         return self

@@ -2,52 +2,51 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from textcnn_v1.classifier import Classifier, open_predictor
-from textcnn_v1.config import ENGINES, INTERFACE, NETWORK
+from textcnn_v1.bundle import OURS, Bundle, Fit
+from textcnn_v1.classifier import Classifier, session_predictor
+from textcnn_v1.config import INTERFACE, NETWORK
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.files import is_file
-from textcnn_v1.graph.imported import Imported
-from textcnn_v1.graph.predictor import Predictor, Rebuilt
-from textcnn_v1.graph.probes import difference, layer_differences, probe_ids
-from textcnn_v1.graph.sessions import weight_shapes
+from textcnn_v1.graph.forms import difference, layer_differences, probe_ids
+from textcnn_v1.graph.saved import literal_graph
 from textcnn_v1.legacy import saved_graphs
 from textcnn_v1.legacy.discovery import meta_file
-from textcnn_v1.names import NAMES
-from textcnn_v1.storage.stored import Fit, StoredModel
+from textcnn_v1.names import NAMES, weight_shapes
+from textcnn_v1.predict import Predictor
 
 MOST_LISTED = 1000  # Words and texts in a report.
 
 type Report = dict[str, Any]
 
 
-def compare_forms(model: StoredModel, tolerance: float) -> Report:
+def compare_forms(model: Bundle, tolerance: float) -> Report:
     """The saved graph against the literal and the fast form, on probe inputs."""
     assert model.prefix is not None
     config, meta = model.config, meta_file(model.prefix)
-    if model.fit is Fit.FOREIGN or not is_file(meta):
+    if model.fit is Fit.FOREIGN or not (model.graph or is_file(meta)):
         lacks = "form in our graph" if model.graph else ".meta file"
         raise TextCNNError(f"{model.prefix} has no {lacks} to compare. Name a second checkpoint.")
-    length, vocab_size, _ = config.sizes
-    graph = (
-        model.graph or saved_graphs.switch_off(saved_graphs.survey(meta, model.weights), length)[0]
-    )
-    ids = probe_ids(length, vocab_size)
-    saved = _layers(Imported(graph, config.sizes), ids)
-    forms = {}
-    for engine in reversed(ENGINES):
-        ours = _layers(Rebuilt(config, model.weights, engine), ids)
-        forms[engine] = _divergence(layer_differences(ours, saved), tolerance)
+    ids = probe_ids(config.sequence_length, config.vocab_size)
+    if model.graph:
+        saved = model.probed or _layers(model, ids)
+    else:
+        saved = saved_graphs.switch_off(saved_graphs.survey(meta, model.saved), ids.shape[1])[1]
+    ours = {
+        "literal": _layers(replace(model, graph=literal_graph(config)[0]), ids),
+        "fast": Predictor(config, model.weights).layers(ids),
+    }
+    forms = {k: _divergence(layer_differences(x, saved), tolerance) for k, x in ours.items()}
     first = next(filter(None, (form["first_divergence"] for form in forms.values())), None)
     return {"same": first is None, "tolerance": tolerance, "first_divergence": first, **forms}
 
 
 def compare_models(
-    a: StoredModel, b: StoredModel, tolerance: float, texts: Iterable[str] | None = None
+    a: Bundle, b: Bundle, tolerance: float, texts: Iterable[str] | None = None
 ) -> Report:
     rows = _shared_rows(a, b)
     weights = _weight_differences(a, b, rows)
@@ -55,6 +54,8 @@ def compare_models(
         "tolerance": tolerance,
         "config": _setting_differences(a, b, network=True),
         "training": _setting_differences(a, b, network=False),
+        "text_rules": _rule_differences(a, b),
+        "threshold": [a.threshold, b.threshold] if a.threshold != b.threshold else None,
         "labels": [a.labels, b.labels] if a.named and b.named and a.labels != b.labels else None,
         "vocabulary": _vocabulary_differences(a, b),
         "weights": weights,
@@ -62,14 +63,16 @@ def compare_models(
         **_divergence(_activation_differences(a, b, rows), tolerance),
         "texts": None if texts is None else _agreement(a, b, texts),
     }
-    differences = ("config", "labels", "vocabulary", "changed_weights", "first_divergence")
+    differences = (
+        "config text_rules threshold labels vocabulary changed_weights first_divergence".split()
+    )
     disagree = report["texts"] and report["texts"]["agreement"] < 1
     return {"same": not (disagree or any(report[key] for key in differences)), **report}
 
 
-def _layers(predictor: Predictor, ids: np.ndarray) -> dict[str, np.ndarray]:
-    with predictor:
-        return predictor.run(predictor.layers, ids)
+def _layers(model: Bundle, ids: np.ndarray) -> dict[str, np.ndarray]:
+    with session_predictor(model) as predictor:
+        return predictor.layers(ids)
 
 
 def _divergence(layers: Mapping[str, float], tolerance: float) -> Report:
@@ -77,20 +80,30 @@ def _divergence(layers: Mapping[str, float], tolerance: float) -> Report:
     return {"layers": layers, "first_divergence": first}
 
 
-def _setting_differences(a: StoredModel, b: StoredModel, network: bool) -> dict[str, list]:
+def _setting_differences(a: Bundle, b: Bundle, network: bool) -> dict[str, list]:
     """Only our own runs record how they were trained."""
-    first, second = asdict(a.config), asdict(b.config)
-    if not network:
-        keys = [key for key in first if key not in NETWORK] if a.fit is b.fit is Fit.OWN else []
-    elif Fit.FOREIGN in (a.fit, b.fit):
-        keys = INTERFACE
+    if network:
+        first, second = vars(a.config), vars(b.config)
+        keys = INTERFACE if Fit.FOREIGN in (a.fit, b.fit) else NETWORK
     else:
-        keys = NETWORK
-    return {key: [first[key], second[key]] for key in keys if first[key] != second[key]}
+        first, second = a.settings.as_dict(), b.settings.as_dict()
+        keys = [k for k in first | second if k not in NETWORK and a.family == b.family == OURS]
+    pairs = {key: [first.get(key), second.get(key)] for key in keys}
+    return {key: [x, y] for key, (x, y) in pairs.items() if (x or 0) != (y or 0)}
 
 
-def _vocabulary_differences(a: StoredModel, b: StoredModel) -> Report | None:
-    if a.vocabulary is None or b.vocabulary is None or a.vocabulary == b.vocabulary:
+def _rule_differences(a: Bundle, b: Bundle) -> dict[str, list]:
+    """How each makes ids of a text, apart from its words and its length."""
+    if not (a.vocabulary and b.vocabulary):
+        takes = [model.vocabulary is not None for model in (a, b)]
+        return {"takes_text": takes} if any(takes) else {}
+    rules = ("tokenizer", "unknown_id", "margin", "pad_front")
+    pairs = {key: [getattr(model.vocabulary, key) for model in (a, b)] for key in rules}
+    return {key: [x, y] for key, (x, y) in pairs.items() if x != y}
+
+
+def _vocabulary_differences(a: Bundle, b: Bundle) -> Report | None:
+    if a.vocabulary is None or b.vocabulary is None or a.vocabulary.words == b.vocabulary.words:
         return None
     first, second = a.vocabulary.index, b.vocabulary.index
     lists = {
@@ -102,25 +115,25 @@ def _vocabulary_differences(a: StoredModel, b: StoredModel) -> Report | None:
     return {**report, "tokenizers": [a.vocabulary.tokenizer, b.vocabulary.tokenizer]}
 
 
-def _shared_rows(a: StoredModel, b: StoredModel) -> np.ndarray:
+def _shared_rows(a: Bundle, b: Bundle) -> np.ndarray:
     """[2, N] ids, in each model, of the words that both have. Padding comes first."""
     if a.vocabulary is None or b.vocabulary is None or a.vocabulary.words == b.vocabulary.words:
-        return np.tile(np.arange(min(a.config.sizes[1], b.config.sizes[1])), (2, 1))
+        return np.tile(np.arange(min(a.config.vocab_size, b.config.vocab_size)), (2, 1))
     other = b.vocabulary.index
     pairs = [(i, other[word]) for word, i in a.vocabulary.index.items() if i and other.get(word)]
     return np.array([(0, 0), *pairs]).T
 
 
-def _by_role(model: StoredModel) -> dict[str, tuple[str, np.ndarray]]:
+def _by_role(model: Bundle) -> dict[str, tuple[str, np.ndarray]]:
     """Each weight's own name and value, under a key that is the same in every naming scheme."""
-    if model.graph and model.fit is Fit.FOREIGN:
-        return {name: (name, value) for name, value in model.graph.weights.items()}
+    if model.fit is Fit.FOREIGN:
+        return {name: (name, value) for name, value in model.weights.items()}
     roles = weight_shapes(replace(model.config, names="britz"))
     names = weight_shapes(model.config)
     return {role: (name, model.weights[name]) for role, name in zip(roles, names, strict=True)}
 
 
-def _weight_differences(a: StoredModel, b: StoredModel, rows: np.ndarray) -> list[Report]:
+def _weight_differences(a: Bundle, b: Bundle, rows: np.ndarray) -> list[Report]:
     first, second, found = _by_role(a), _by_role(b), []
     tables = (NAMES["britz"].embedding, NAMES["britz"].static_embedding)
     for role in first | second:
@@ -137,17 +150,17 @@ def _weight_differences(a: StoredModel, b: StoredModel, rows: np.ndarray) -> lis
     return found
 
 
-def _activation_differences(a: StoredModel, b: StoredModel, rows: np.ndarray) -> dict[str, float]:
+def _activation_differences(a: Bundle, b: Bundle, rows: np.ndarray) -> dict[str, float]:
     """Both get the same words, each in its own ids."""
-    words = probe_ids(min(a.config.sizes[0], b.config.sizes[0]), rows.shape[1])
+    words = probe_ids(min(a.config.sequence_length, b.config.sequence_length), rows.shape[1])
     layers = []
     for model, ids in zip((a, b), rows, strict=True):
-        padded = np.pad(ids[words], [(0, 0), (0, model.config.sizes[0] - words.shape[1])])
-        layers.append(_layers(open_predictor(model, "literal"), padded))
+        padded = np.pad(ids[words], [(0, 0), (0, model.config.sequence_length - words.shape[1])])
+        layers.append(_layers(model, padded))
     return layer_differences(*layers)
 
 
-def _agreement(a: StoredModel, b: StoredModel, texts: Iterable[str]) -> Report:
+def _agreement(a: Bundle, b: Bundle, texts: Iterable[str]) -> Report:
     """By name if both name their classes, else by column."""
     if a.named != b.named and len(a.labels) == len(b.labels):
         a, b = (replace(model, labels=(a if a.named else b).labels) for model in (a, b))

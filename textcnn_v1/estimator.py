@@ -8,11 +8,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from textcnn_v1.bundle import numbered
 from textcnn_v1.classifier import Classifier
 from textcnn_v1.data.arguments import as_examples
 from textcnn_v1.data.examples import Dataset
-from textcnn_v1.storage.stored import numbered
-from textcnn_v1.training.runs import RunOptions, train_run
+from textcnn_v1.runs.training import RunOptions, train_run
 
 
 class TextCNNClassifier(ClassifierMixin, BaseEstimator):

@@ -8,11 +8,10 @@ from typing import ClassVar
 import numpy as np
 
 from textcnn_v1 import metrics
+from textcnn_v1.bundle import Bundle
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.graph.predictor import Rebuilt
-from textcnn_v1.graph.sessions import batch_slices
 from textcnn_v1.names import NAMES
-from textcnn_v1.storage.stored import StoredModel
+from textcnn_v1.predict import Predictor, batches_of
 
 
 @dataclass(frozen=True)
@@ -55,26 +54,23 @@ class Explanation:
         return [*lines, ("(bias)", self.bias)]
 
 
-def explain(stored: StoredModel, texts: Sequence[str], label: str | None) -> list[Explanation]:
+def explain(stored: Bundle, texts: Sequence[str], label: str | None) -> list[Explanation]:
     stored.require_rebuilt("explain")
     if label is not None and label not in stored.labels:
         raise TextCNNError(f"The model has no label {label!r}.")
     ids = stored.require_vocabulary().encode(texts).ids
-    explanations = []
-    with Rebuilt(stored.config, stored.weights, "literal") as literal:
-        wanted = {
-            k: t for k, t in literal.layers.items() if not k.startswith(("emb", "conv", "norm"))
-        }
-        for rows in batch_slices(stored.config, len(ids)):
-            layers = literal.run(wanted, ids[rows])
-            for i, text in enumerate(texts[rows]):
-                own = {name: values[i] for name, values in layers.items()}
-                explanations.append(_explain_one(stored, text, own, label))
-    return explanations
+    predictor, explanations = Predictor(stored.config, stored.weights), {}
+    for rows in batches_of(ids):
+        layers = predictor.layers(ids[rows])
+        layers |= {f"starts-{k}": conv.argmax(0) for k, conv in predictor.convolutions(ids[rows])}
+        for i, row in enumerate(rows.tolist()):
+            own = {name: values[i] for name, values in layers.items()}
+            explanations[row] = _explain_one(stored, texts[row], own, label)
+    return [explanations[row] for row in range(len(texts))]
 
 
 def _explain_one(
-    stored: StoredModel, text: str, layers: Mapping[str, np.ndarray], label: str | None
+    stored: Bundle, text: str, layers: Mapping[str, np.ndarray], label: str | None
 ) -> Explanation:
     config, logits = stored.config, layers["logits"]
     column = int(logits.argmax()) if label is None else stored.labels.index(label)
@@ -85,7 +81,7 @@ def _explain_one(
     before = np.cumsum([0, *map(bool, positions)]).tolist()  # Tokens before each position.
     spans: dict[tuple[int, int], float] = defaultdict(float)
     for width, own in zip(config.filter_sizes, shares.reshape(-1, config.num_filters), strict=True):
-        starts = layers[f"relu-{width}"][:, 0].argmax(axis=0)  # [F]
+        starts = layers[f"starts-{width}"]  # [F], the window behind each maximum
         for first, share in zip(starts.tolist(), own.tolist(), strict=True):
             start, end = before[first], before[first + width]
             spans[(start, end) if start < end else (0, 0)] += share
@@ -108,7 +104,7 @@ def _explain_one(
     )
 
 
-def _slopes(stored: StoredModel, layers: Mapping[str, np.ndarray], column: int) -> np.ndarray:
+def _slopes(stored: Bundle, layers: Mapping[str, np.ndarray], column: int) -> np.ndarray:
     """How much the logit rises with each feature [H]."""
     config, names = stored.config, NAMES[stored.config.names]
     slopes = stored.weights[names.output][:, column].astype(float)

@@ -3,51 +3,55 @@
 import logging
 import tempfile
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.config import Config
+from textcnn_v1.bundle import OURS, Bundle, Fit, SavedGraph, write_bundle
 from textcnn_v1.errors import TextCNNError, cause_of
-from textcnn_v1.files import exists, write_json, write_whole
-from textcnn_v1.graph.meta import meta_graph
+from textcnn_v1.files import exists, write_whole
+from textcnn_v1.graph.forms import unedited_literal
+from textcnn_v1.graph.pruning import VARIABLE_OPS
+from textcnn_v1.graph.saved import pure_ops
 from textcnn_v1.graph.sessions import assign, new_graph, new_session
 from textcnn_v1.legacy.pickles import processor_pickle
-from textcnn_v1.model import TextCNN
-from textcnn_v1.storage.checkpoints import write_state_file
-from textcnn_v1.storage.stored import StoredModel
+from textcnn_v1.names import NAMES
+from textcnn_v1.runs.checkpoints import fingerprint, write_state_file
 
 log = logging.getLogger(__name__)
 
 
-def export(model: StoredModel, kind: str, out: Path) -> None:
+def export(model: Bundle, kind: str, out: Path) -> None:
     """`kind` is "tf1" or "savedmodel". The folder appears whole or not at all."""
     if kind not in ("tf1", "savedmodel"):
         raise TextCNNError(f"There is no format {kind!r}. Choose tf1 or savedmodel.")
-    model.require_rebuilt("export")
+    if model.family != OURS:
+        model.require_rebuilt("export")
     if exists(out) and not (out.is_dir() and not any(out.iterdir())):
         raise TextCNNError(f"{out} already exists. Pass another --out.")
+    if not model.graph or model.graph.weights:  # It has none, or a legacy one with other names.
+        model = replace(model, graph=unedited_literal(model.config), fit=Fit.OWN)
+    assert model.graph is not None
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".export", dir=out.parent) as staging:
         folder = Path(staging, "model")
         try:
-            (_write_tf1 if kind == "tf1" else _write_saved_model)(model, folder)
+            (_write_tf1 if kind == "tf1" else _write_saved_model)(model, model.graph, folder)
         except tf.errors.OpError as error:
             raise TextCNNError(f"Cannot write {out}: {cause_of(error)}") from None
         folder.replace(out)
 
 
-def _write_tf1(model: StoredModel, folder: Path) -> None:
+def _write_tf1(model: Bundle, saved: SavedGraph, folder: Path) -> None:
     step, vocabulary = model.step or 0, model.vocabulary
     prefix = folder / "checkpoints" / f"model-{step}"
-    prefix.parent.mkdir(parents=True)
+    write_whole(Path(f"{prefix}.meta"), saved.meta)
     with new_graph().as_default() as graph, new_session(graph) as session:
-        net = TextCNN(config=model.config)
-        counter = {net.names.step: tf.get_variable(net.names.step, initializer=0, trainable=False)}
-        assign(session, net.variables | counter, model.weights | {net.names.step: np.array(step)})
+        counter = {NAMES[model.config.names].step: np.array(step, np.int32)}
+        _variables(session, model.weights | counter)
         tf.train.Saver().save(session, str(prefix), write_meta_graph=False, write_state=False)
-    write_whole(Path(f"{prefix}.meta"), meta_graph(model.config))
     write_state_file(prefix.parent, prefix.name, [prefix.name])
     if vocabulary and vocabulary.tokenizer.startswith("britz"):
         write_whole(folder / "vocab", processor_pickle(vocabulary.words, vocabulary.length))
@@ -57,24 +61,27 @@ def _write_tf1(model: StoredModel, folder: Path) -> None:
             "so there is no vocab pickle. vocab.txt is a plain word list, in id order."
         )
     _write_lists(model, folder)
+    write_bundle(replace(model, checkpoint_crc=fingerprint(prefix)), folder)
 
 
-def _served(config: Config) -> TextCNN:
-    net = TextCNN(config=config)
-    for reader in net.dropout_keep_prob.consumers():  # The signature feeds nothing but ids.
-        reader._update_input(1, tf.constant(1.0))
-    return net
-
-
-def _write_saved_model(model: StoredModel, folder: Path) -> None:
-    lists = folder.with_name("lists")
-    # Not `new_graph`: TensorFlow 2 wants resource variables.
+def _write_saved_model(model: Bundle, saved: SavedGraph, folder: Path) -> None:
+    nodes = pure_ops(saved)
+    # Not `new_graph`: TensorFlow 2 wants resource variables, so they take the saved ones' place.
     with tf.Graph().as_default() as graph, new_session(graph) as session:
-        net = _served(model.config)
-        assign(session, net.variables, model.weights)
+        ids = tf.placeholder(tf.int32, [None, model.config.sequence_length], "input_x")
+        inputs = {saved.input_x: ids, **{t: tf.constant(x) for t, x in saved.feed.items()}}
+        variables = _variables(session, model.weights)
+        for node in (node for node in nodes if node.op in VARIABLE_OPS):
+            variable = variables[node.name]
+            inputs[node.name] = variable.handle if node.op == "VarHandleOp" else variable.value()
+            if node.op != "VarHandleOp":
+                node.op = "Placeholder"
+        inputs = {t: x for t, x in inputs.items() if t.partition(":")[0] in nodes.by_name}
+        (logits,) = tf.import_graph_def(nodes.graph_def, inputs, [saved.layers["logits"]], "cnn")
+        probabilities = (tf.sigmoid if model.config.multi_label else tf.nn.softmax)(logits)
         signature = tf.saved_model.build_signature_def(
-            {"ids": _info(net.input_x)},
-            {"logits": _info(net.scores), "probabilities": _info(net.probabilities)},
+            {"ids": _info(ids)},
+            {"logits": _info(logits), "probabilities": _info(probabilities)},
             tf.saved_model.PREDICT_METHOD_NAME,
         )
         builder = tf.saved_model.Builder(str(folder))
@@ -82,10 +89,19 @@ def _write_saved_model(model: StoredModel, folder: Path) -> None:
             session,
             [tf.saved_model.SERVING],
             {tf.saved_model.DEFAULT_SERVING_SIGNATURE_DEF_KEY: signature},
-            assets_collection=[tf.constant(str(path)) for path in _write_lists(model, lists)],
             strip_default_attrs=True,
         )
         builder.save()
+    _write_lists(model, folder / "assets")  # The assets collection would record their full paths.
+    crc = fingerprint(folder / "variables" / "variables")
+    write_bundle(replace(model, checkpoint_crc=crc), folder / "assets")
+
+
+def _variables(session: tf.Session, weights: dict[str, np.ndarray]) -> dict[str, tf.Variable]:
+    zeros = tf.zeros_initializer()
+    variables = {n: tf.get_variable(n, w.shape, w.dtype, zeros) for n, w in weights.items()}
+    assign(session, variables, weights)
+    return variables
 
 
 def _info(tensor: tf.Tensor) -> tf.TensorInfo:
@@ -94,13 +110,11 @@ def _info(tensor: tf.Tensor) -> tf.TensorInfo:
     return tf.TensorInfo(name=tensor.name, dtype=dtype, tensor_shape=shape)
 
 
-def _write_lists(model: StoredModel, folder: Path) -> list[Path]:
-    """The labels and the words, one a line, and the words again with their rules."""
+def _write_lists(model: Bundle, folder: Path) -> None:
+    """The labels and the words, one a line."""
     _write_lines(folder / "labels.txt", model.labels)
     if model.vocabulary:
         _write_lines(folder / "vocab.txt", model.vocabulary.words)
-        write_json(folder / "vocabulary.json", model.vocabulary.as_dict())
-    return sorted(path for path in folder.iterdir() if path.is_file())
 
 
 def _write_lines(path: Path, items: Iterable[str]) -> None:

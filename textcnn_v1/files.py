@@ -86,10 +86,23 @@ def write_json(path: Path, value: Any) -> None:
     write_whole(path, text.encode("utf-8", "backslashreplace"))
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path, kind: Any = Any) -> Any:
     try:
-        return json.loads(path.read_bytes())
+        value = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        raise TextCNNError(f"{path.parent} is damaged: it has no {path.name}.") from None
     except OSError as error:
         raise unreadable(path, error) from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise TextCNNError(f"{path} is damaged: {error}.") from None
+    return checked(value, kind, path)
+
+
+def checked(value: Any, kind: Any, path: Path | str) -> Any:
+    """What `path` held, as the type `kind`. Every file's types are checked here."""
+    import msgspec
+
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise TextCNNError(f"{path} is damaged: {str(error).replace('`', '')[:200]}.") from None

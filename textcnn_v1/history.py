@@ -1,7 +1,6 @@
 """What a run has measured so far. This is the run folder's metrics.json."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self
 
 
 @dataclass(frozen=True)
@@ -17,14 +16,10 @@ class Evaluation:
 
 @dataclass
 class History:
-    step: int = 0  # Of the newest checkpoint.
-    seconds: float = 0.0
-    evaluations: list[Evaluation] = field(default_factory=list)
-
-    @classmethod
-    def from_json(cls, value: dict[str, Any]) -> Self:
-        evaluations = [Evaluation(**entry) for entry in value["evaluations"]]
-        return cls(value["step"], value["seconds"], evaluations)
+    step: int  # Of the newest checkpoint.
+    seconds: float
+    evaluations: list[Evaluation]
+    other_saves: list[int] = field(default_factory=list)  # Steps saved with no evaluation.
 
     @property
     def best(self) -> Evaluation | None:

@@ -8,24 +8,23 @@ from typing import Any
 import numpy as np
 
 from textcnn_v1 import metrics
-from textcnn_v1.classifier import open_predictor
+from textcnn_v1.bundle import OURS, Bundle, Fit
+from textcnn_v1.classifier import session_predictor
 from textcnn_v1.config import INTERFACE, NETWORK
-from textcnn_v1.storage.checkpoints import read_checkpoint
-from textcnn_v1.storage.stored import Fit, StoredModel
+from textcnn_v1.runs.checkpoints import saved_variables
 
 _MOVING = re.compile(r".*/(moving_mean|moving_variance|ExponentialMovingAverage)")
 _ADAM_BETA2 = 0.999
 STALE_SHARE = 0.05
 
 
-def describe(model: StoredModel) -> dict[str, Any]:
-    assert model.prefix is not None
-    config, saved = model.config, read_checkpoint(model.prefix)
+def describe(model: Bundle) -> dict[str, Any]:
+    config, saved = model.config, saved_variables(model)
     known = INTERFACE if model.fit is Fit.FOREIGN else NETWORK
     return {
         "checkpoint": str(model.prefix),
         "family": model.family,
-        "preset": config.preset if model.fit is Fit.OWN else None,
+        "preset": model.settings.preset if model.family == OURS else None,
         "runs_on": model.fit.value,
         "rebuilt": model.rebuilt,
         "verified": model.fit is not Fit.UNVERIFIED,
@@ -43,7 +42,7 @@ def _summary(name: str, value: np.ndarray) -> dict[str, Any]:
     return {"name": name, "shape": list(value.shape), "min": low, "max": high}
 
 
-def _faults(model: StoredModel, saved: Mapping[str, np.ndarray]) -> Iterator[str]:
+def _faults(model: Bundle, saved: Mapping[str, np.ndarray]) -> Iterator[str]:
     for name, value in saved.items():
         if bad := value.size - np.count_nonzero(np.isfinite(value)):
             yield f"{name} has NaN or infinity in {bad:,} of its {value.size:,} values."
@@ -62,36 +61,36 @@ def _faults(model: StoredModel, saved: Mapping[str, np.ndarray]) -> Iterator[str
     if model.vocabulary_fault:
         yield model.vocabulary_fault
     if model.any_length:
-        yield f"Nothing records the sequence length. Texts are cut to {model.config.sizes[0]}."
+        length = model.config.sequence_length
+        yield f"Nothing records the sequence length. Texts are cut to {length}."
 
 
-def _initial_share(model: StoredModel, saved: Mapping[str, np.ndarray]) -> float:
+def _initial_share(model: Bundle, saved: Mapping[str, np.ndarray]) -> float:
     """Adam's `beta2_power` counts the steps, even where the step counter never moved."""
-    if model.fit in (Fit.OWN, Fit.FOREIGN) or not model.config.batch_norm:
+    if model.family == OURS or model.fit is Fit.FOREIGN or not model.config.batch_norm:
         return 0.0  # Our own training measures the statistics before each save.
-    power = float(model.weights.get("beta2_power", 0))
+    power = float(model.slots.get("beta2_power", 0))
     steps = math.log(power, _ADAM_BETA2) - 1 if 0 < power < 1 else math.inf
-    share = model.config.norm_decay**steps
+    share = model.settings.norm_decay**steps
     # A moving variance starts at 1, so it cannot lie below that share unless it was set anew.
     variances = [value.min() for name, value in saved.items() if name.endswith("moving_variance")]
     return share if min(variances) >= 0.99 * share else 0.0
 
 
-def trace(model: StoredModel, text: str) -> dict[str, Any]:
-    """One text's way through the literal graph, or through the saved one."""
+def trace(model: Bundle, text: str) -> dict[str, Any]:
+    """One text's way through the model's saved graph."""
     vocabulary = model.require_vocabulary()
     ids = vocabulary.encode([text]).ids
-    with open_predictor(model, "literal") as predictor:
-        tensors = {"ids": predictor.input_x, **predictor.layers}
-        values = predictor.run(tensors, ids)
+    with session_predictor(model) as predictor:
+        tensors = {"ids": predictor.input_x, **predictor.tensors}
+        values = {"ids": ids, **predictor.layers(ids)}
     chances = metrics.probabilities(values["logits"], model.config.multi_label)[0]
     return {
         "text": text,
         "tokens": vocabulary.tokens(text),
         "ids": ids[0].tolist(),
         "tensors": [
-            {"layer": layer, **_summary(tensor.name, values[layer])}
-            for layer, tensor in tensors.items()
+            {"layer": layer, **_summary(tensor, values[layer])} for layer, tensor in tensors.items()
         ],
         "probabilities": dict(zip(model.labels, chances.tolist(), strict=True)),
     }

@@ -1,6 +1,6 @@
 """The sizes past which we refuse at once, instead of running out of memory later."""
 
-from textcnn_v1.config import Config
+from textcnn_v1.config import Architecture
 from textcnn_v1.errors import TextCNNError
 
 MAX_LENGTH = 20_000
@@ -11,16 +11,16 @@ MAX_BATCH_VALUES = 1_000_000_000
 MAX_IDS = 2_000_000_000
 
 
-def check_limits(config: Config, examples: int = 0) -> None:
+def check_limits(config: Architecture, examples: int = 0) -> None:
     """Sizes that the config does not know yet count as 1."""
-    length, words = config.sequence_length or 1, config.vocab_size or 1
-    classes = config.num_classes or 1
+    length, words = config.sequence_length or 1, getattr(config, "vocab_size", 1)
+    classes, batch = getattr(config, "num_classes", 1), getattr(config, "batch_size", 1)
     features = config.num_filters * len(config.filter_sizes)
     columns = config.num_filters * sum(config.filter_sizes)
     tables = 2 if config.vector_mode == "multichannel" else 1
     weights = (tables * words + columns) * config.embedding_size + features * classes
     weights += features**2 if config.hidden_layer else 0
-    batch_values = min(config.batch_size, examples) * length * (config.embedding_size + features)
+    batch_values = min(batch, examples) * length * (config.embedding_size + features)
     for size, limit, what, advice in (
         (length, MAX_LENGTH, "tokens a text", "Cut the texts with --sequence-length."),
         (words, MAX_VOCABULARY, "words in the vocabulary", "Use --preset default."),

@@ -1,27 +1,66 @@
-"""Whatever a user calls a run, as a `StoredModel`."""
+"""Whatever a user calls a run, as a bundle."""
 
 import logging
+import os
+from dataclasses import replace
 from pathlib import Path
 
-from textcnn_v1.files import unreadable
-from textcnn_v1.legacy.opening import open_legacy
-from textcnn_v1.legacy.vocabularies import Hints
-from textcnn_v1.storage.run_folder import find_run
-from textcnn_v1.storage.stored import StoredModel
+from textcnn_v1.bundle import GRAPH_FILE, Bundle, read_bundle
+from textcnn_v1.files import exists, is_dir, is_file, unreadable
+from textcnn_v1.legacy import discovery
+from textcnn_v1.legacy.vocabularies import Hints, find_words, with_labels, with_words
+from textcnn_v1.runs.checkpoints import at_checkpoint
+from textcnn_v1.runs.folder import RunFolder, is_ours
+from textcnn_v1.runs.migration import old_export
 
 log = logging.getLogger(__name__)
 
 NO_HINTS = Hints()
+_PARTS = ("checkpoints", "summaries", "assets", "variables")  # Of our runs and exports.
 
 
-def open_model(path: Path, hints: Hints = NO_HINTS) -> StoredModel:
-    """Hints are for legacy runs. A run of ours has its own vocabulary and labels."""
+def open_model(path: Path, hints: Hints = NO_HINTS) -> Bundle:
+    """`path` is a model's folder, anything in it, or a folder above that holds only one."""
     try:
-        if found := find_run(path):
-            run, step = found
+        home = _home(path)
+        names_one = not is_dir(path) and (discovery.SUFFIX.search(path.name) or not exists(path))
+        prefix = discovery.find_prefix(path) if names_one or not home else None
+        home = home or (prefix and _home(prefix))
+        if home and (run := RunFolder(home)).exists():
             if hints != NO_HINTS:
-                log.warning(f"{run.path} has its own vocabulary and labels, and those are used.")
-            return run.load(step)
-        return open_legacy(path, hints)
+                log.warning(f"{home} has its own vocabulary and labels, and those are used.")
+            return run.load(prefix if names_one else None)
+        if home and (model := _open_export(home, prefix)):
+            if hints.vocab:
+                model = with_words(model, find_words([], model.config.vocab_size, hints))
+            return with_labels(model, [], None, hints) if hints.labels is not None else model
+        from textcnn_v1.legacy.opening import open_legacy
+
+        return open_legacy(prefix or discovery.find_prefix(path), path, hints)
     except OSError as error:
         raise unreadable(error.filename or path, error) from None
+
+
+def _home(path: Path) -> Path | None:
+    """The run or export of ours that `path` lies in, as it is written or as its links lead."""
+    plain_file = is_file(path) and not discovery.SUFFIX.search(path.name)
+    for inner in (Path(os.path.normpath(path)), path.resolve()):
+        steps = zip([inner, *inner.parents], inner.parents[:3], strict=False)
+        above = [up for i, (step, up) in enumerate(steps) if step.name in _PARTS or plain_file > i]
+        for folder in [*above, inner]:
+            if is_ours(folder) or is_ours(folder / "assets"):
+                return folder
+    return None
+
+
+def _open_export(home: Path, prefix: Path | None) -> Bundle | None:
+    served = is_ours(home / "assets")
+    folder, weights = (
+        (home / "assets", home / "variables") if served else (home, home / "checkpoints")
+    )
+    if not prefix and is_dir(weights):
+        prefix = discovery.find_prefix(weights)
+    if exists(folder / "bundle.json") or exists(folder / GRAPH_FILE):
+        model = read_bundle(folder)
+        return at_checkpoint(model, prefix) if prefix else replace(model, prefix=home)
+    return old_export(folder, prefix) if prefix and exists(folder / "labels.txt") else None

@@ -80,6 +80,8 @@ def train(run: Run, hooks: Sequence[Hook], checkpoint_dir: Path | None) -> None:
                         Evaluation(step, fmean(losses), fmean(accuracies), *dev)
                     )
                     losses, accuracies = [], []
+                else:
+                    history.other_saves.append(step)
                 history.step, history.seconds = step, time.perf_counter() - started
                 if checkpoint_dir:
                     prefix = str(checkpoint_dir / "model")

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from textcnn_v1.config import Network
+
 
 class Names(NamedTuple):
     """`{k}` stands for a filter width."""
@@ -43,3 +45,20 @@ NAMES = {
         step="Global_Step",
     ),
 }
+
+
+def weight_shapes(config: Network) -> dict[str, tuple[int, ...]]:
+    """The weights of the unedited network, by name."""
+    names, size, count = NAMES[config.names], config.embedding_size, config.num_filters
+    features = count * len(config.filter_sizes)
+    shapes: dict[str, tuple[int, ...]] = {names.embedding: (config.vocab_size, size)}
+    if config.vector_mode == "multichannel":
+        shapes[names.static_embedding] = shapes[names.embedding]
+    for k in config.filter_sizes:
+        shapes[names.filters.format(k=k)] = (k, size, 1, count)
+        vectors = [names.bias.format(k=k), *(names.norm(k) if config.batch_norm else ())]
+        shapes |= dict.fromkeys(vectors, (count,))
+    if config.hidden_layer:
+        shapes |= {names.hidden: (features, features), names.hidden_bias: (features,)}
+    classes = config.num_classes
+    return shapes | {names.output: (features, classes), names.output_bias: (classes,)}

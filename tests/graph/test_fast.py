@@ -8,9 +8,12 @@ import tensorflow.compat.v1 as tf
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from textcnn_v1.config import ENGINES, PRESETS
-from textcnn_v1.graph import optimizer, predictor
-from textcnn_v1.graph.sessions import assign, build, new_graph, new_session, weight_shapes
+from textcnn_v1 import predict
+from textcnn_v1.config import ENGINES, PRESETS, Sized
+from textcnn_v1.graph import optimizer
+from textcnn_v1.graph.saved import SessionPredictor, literal_graph
+from textcnn_v1.graph.sessions import assign, build, new_graph, new_session
+from textcnn_v1.names import weight_shapes
 from textcnn_v1.recipes.max_norm import MaxNorm
 
 
@@ -25,13 +28,15 @@ def cases(draw):
 
 def random_weights(config):
     random = np.random.default_rng(0)
-    weights = {n: random.normal(0, 0.7, shape) for n, shape in weight_shapes(config).items()}
+    weights = {
+        n: random.normal(0, 0.7, shape).astype("f") for n, shape in weight_shapes(config).items()
+    }
     return {n: np.abs(w) + 0.1 if n.endswith("variance") else w for n, w in weights.items()}
 
 
 def sized(config, ids, widths):
     sizes = {"vocab_size": 6, "num_classes": 3, "embedding_size": 3, "num_filters": 4}
-    return config.changed(sequence_length=len(ids[0]), filter_sizes=widths, **sizes)
+    return Sized.of(config, sequence_length=len(ids[0]), filter_sizes=tuple(widths), **sizes)
 
 
 def train(config, engine, batches):
@@ -79,14 +84,21 @@ def test_values_gradients_and_a_step_are_equal(recipe, case):
         np.testing.assert_allclose(fast[name][sure], value[sure], 2e-4, 2e-4, err_msg=name)
 
 
-@pytest.mark.parametrize("preset", ["britz", "brightmart"])
+@pytest.mark.parametrize("recipe", RECIPES)
 @settings(max_examples=6)
 @given(cases())
-def test_predictions_are_equal(preset, case):
-    ids, widths = case
-    config = sized(PRESETS[preset], ids, widths)
-    models = [predictor.Rebuilt(config, random_weights(config), e) for e in ENGINES]
-    np.testing.assert_allclose(*(model.logits(ids) for model in models), atol=1e-5)
+def test_numpy_predicts_the_same_with_and_without_its_table(recipe, case):
+    ids, config = np.array(case[0]), sized(RECIPES[recipe], *case)
+    weights = random_weights(config)
+    with SessionPredictor(literal_graph(config)[0], config, weights) as literal:
+        expected = {layer: literal.fetch(layer, ids) for layer in ("last", "logits")}
+    for table_limit, windows in ((0, 2048), (10**6, 3)):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(predict, "MAX_TABLE_VALUES", table_limit)
+            patch.setattr(predict, "WINDOWS_PER_BATCH", windows)
+            for layer, values in expected.items():
+                ours = predict.Predictor(config, weights).fetch(layer, ids)
+                np.testing.assert_allclose(ours, values, 1e-5, 1e-5)
 
 
 def test_sparse_adadelta_equals_the_dense_one(monkeypatch):

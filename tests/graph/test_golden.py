@@ -5,7 +5,7 @@ import pytest
 import tensorflow.compat.v1 as tf
 
 from tests.shared import GOLDEN, golden
-from textcnn_v1.config import ENGINES, preset_config
+from textcnn_v1.config import ENGINES, PRESETS, Sized
 from textcnn_v1.graph.optimizer import minimize
 from textcnn_v1.graph.sessions import assign, build, new_graph, new_session
 
@@ -19,9 +19,9 @@ def test_logits_loss_gradients_and_twenty_steps(case, engine):
     reader = tf.train.load_checkpoint(str(GOLDEN / case / facts["checkpoint"]))
     saved = {name: reader.get_tensor(name) for name in facts["variables"]}
     same = "sequence_length vocab_size embedding_size num_filters num_classes multi_label"
-    config = preset_config(
-        facts["family"],
-        filter_sizes=facts["widths"],
+    config = Sized.of(
+        PRESETS[facts["family"]],
+        filter_sizes=tuple(facts["widths"]),
         **{key: facts[key] for key in [*same.split(), "learning_rate", "l2"]},
     )
     # brightmart's two unused variables count in his penalty, and so in his loss.

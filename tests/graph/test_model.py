@@ -7,8 +7,8 @@ import tensorflow.compat.v1 as tf
 
 import textcnn_v1
 from tests.shared import succeed
-from textcnn_v1.config import PRESETS
-from textcnn_v1.graph.meta import meta_graph
+from textcnn_v1.config import PRESETS, Sized
+from textcnn_v1.graph.saved import literal_graph
 
 
 def chain_to(tensor):
@@ -21,9 +21,9 @@ def chain_to(tensor):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_saved_graph_has_the_literal_ops(preset):
-    config = PRESETS[preset].changed(sequence_length=20, vocab_size=30, num_classes=3)
+    config = Sized.of(PRESETS[preset], sequence_length=20, vocab_size=30, num_classes=3)
     with tf.Graph().as_default() as graph:
-        tf.train.import_meta_graph(tf.MetaGraphDef.FromString(meta_graph(config)))
+        tf.train.import_meta_graph(tf.MetaGraphDef.FromString(literal_graph(config)[0].meta))
     pools = [op for op in graph.get_operations() if op.type == "MaxPool"]
     for pool, k in zip(pools, config.filter_sizes, strict=True):
         ops = chain_to(pool.outputs[0])

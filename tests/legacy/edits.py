@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.storage.checkpoints import read_checkpoint
+from textcnn_v1.runs.checkpoints import read_checkpoint
 
 
 @contextmanager

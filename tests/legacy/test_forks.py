@@ -8,7 +8,7 @@ import textcnn_v1
 from tests.legacy.edits import edited_graph, own_logits
 from tests.shared import GOLDEN, copy_of, golden
 from textcnn_v1 import TextCNNError
-from textcnn_v1.storage.stored import Fit
+from textcnn_v1.bundle import Fit
 
 
 def tanh_for_relu(nodes):

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import textcnn_v1
-from tests.shared import GOLDEN, SHARED, copy_of, golden, needs_shared, snapshot
+from tests.shared import GOLDEN, SHARED, copy_of, golden, last_weights, needs_shared, snapshot
 from textcnn_v1 import TextCNNError
-from textcnn_v1.storage.stored import Fit
+from textcnn_v1.bundle import Fit
 
 WILD = SHARED / "checkpoints" / "wild"
 
@@ -150,7 +150,7 @@ def test_init_from_goes_on_with_adams_state(tmp_path, case):
     labels = [old.labels[i % len(old.labels)] for i in range(12)]
     out = tmp_path / "run"
     new = textcnn_v1.train(facts["texts"], labels, out, init_from=GOLDEN / case, steps=1)
-    before, after = old.stored.weights, new.stored.weights
+    before, after = old.stored.weights | old.stored.slots, last_weights(out)
     assert after["beta2_power"] == pytest.approx(before["beta2_power"] * 0.999)
     assert new.vocabulary == old.vocabulary
     slots = [name for name in after if name.endswith("/Adam_1")]

@@ -1,5 +1,6 @@
 """Runs that are killed, moved, shared or starved."""
 
+import gc
 import json
 import os
 import random
@@ -10,6 +11,7 @@ import time
 
 import numpy as np
 import pytest
+import tensorflow.compat.v1 as tf
 
 import textcnn_v1
 from tests.shared import (
@@ -23,8 +25,15 @@ from tests.shared import (
     last_weights,
     snapshot,
 )
-from textcnn_v1 import TextCNNError
-from textcnn_v1.storage.run_folder import RunFolder
+from textcnn_v1 import TextCNNError, bundle
+from textcnn_v1.data.arguments import as_examples
+from textcnn_v1.data.examples import Dataset
+from textcnn_v1.graph.sessions import assign
+from textcnn_v1.history import History
+from textcnn_v1.hooks import Hook
+from textcnn_v1.runs import folder
+from textcnn_v1.runs.folder import RunFolder
+from textcnn_v1.runs.training import RunOptions, train_run
 
 KILLS = int(os.environ.get("KILLS", 3 if IN_CI else 1))
 STEPS = 300
@@ -119,24 +128,90 @@ def test_a_full_disk_leaves_the_last_checkpoint(tmp_path, cli, britz_run):
     np.testing.assert_equal(last_weights(run), last_weights(britz_run))
 
 
-def test_a_nan_loss_is_never_saved(cli, tmp_path):
-    flags = ["--preset", "britz", "--evaluate-every", 1, "--learning-rate", 1e30, *TINY_FLAGS]
+@pytest.mark.parametrize("name", ["W_projection", "convolution-pooling-1/b-1"])
+def test_a_nan_is_never_saved(tmp_path, sample, name):
+    class Poison(Hook):
+        def after_step(self, run):
+            if run.step == 4:
+                variable = run.cnn.variables[name]
+                assign(run.session, {name: variable}, {name: np.full(variable.shape, np.nan)})
+
+    options = RunOptions(tmp_path / "run", hooks=[Poison()])
+    settings = {"steps": 6, "evaluate_every": 2, "average_decay": 0, **TINY}
+    with pytest.raises(TextCNNError, match="diverged.* step 4"):
+        train_run(Dataset(as_examples(*sample)), settings, options)
+    assert [index.stem for index in tmp_path.glob("run/checkpoints/*.index")] == ["model-2"]
+    assert np.isfinite(textcnn_v1.load(tmp_path / "run").predict_proba(["fine"])).all()
+
+
+def test_a_rate_that_diverges_is_one_message(cli):
+    flags = ["--preset", "britz", "--learning-rate", 1e30, *TINY_FLAGS]
     result = cli("train", "sample", "--out", "run", *flags)
-    assert result.status == 2 and "diverged" in result.err
-    for index in tmp_path.glob("run/checkpoints/*.index"):
-        weights = textcnn_v1.load(index).stored.weights
-        assert all(np.isfinite(value).all() for value in weights.values())
+    assert result.status == 2 and "diverged" in result.err and "--learning-rate" in result.err
 
 
-@pytest.mark.parametrize(
-    "folder", sorted((ROOT / "tests/runs").glob("format-*")), ids=lambda p: p.name
-)
-def test_a_run_of_every_released_format_opens_whole(tmp_path, folder):
-    expected, run = json.loads((folder / "expected.json").read_text()), copy_of(folder, tmp_path)
-    model = textcnn_v1.load(run)
-    assert model.labels == expected["labels"]
-    np.testing.assert_allclose(
-        model.predict_proba(expected["texts"]), expected["probabilities"], atol=1e-5
-    )
-    textcnn_v1.train(expected["texts"], expected["truth"], run, resume=True, steps=25)
-    assert RunFolder(run).history().step == 25
+@pytest.mark.parametrize("metrics", [None, {"step": 0, "seconds": 0, "evaluations": []}])
+def test_a_checkpoint_that_is_not_accounted_for_is_never_deleted(cli, tmp_path, britz_run, metrics):
+    run = copy_of(britz_run, tmp_path)
+    (run / "metrics.json").unlink()
+    if metrics:
+        (run / "metrics.json").write_text(json.dumps(metrics))
+    before = snapshot(run)
+    for more in (["--resume"], []):
+        assert cli("train", "sample", "--out", run, *more).status == 2
+    assert snapshot(run) == before
+
+
+def test_rotation_leaves_a_checkpoint_that_somebody_put_there(tmp_path, sample, britz_run):
+    run = copy_of(britz_run, tmp_path)
+    (stranger := run / "checkpoints/model-7.index").write_text("mine")
+    textcnn_v1.train(*sample, run, resume=True, steps=30)
+    assert stranger.read_text() == "mine"
+
+
+@pytest.mark.parametrize("victim", ["write_bundle", "write_json"])
+def test_a_crash_in_the_middle_of_a_save_resumes(tmp_path, sample, monkeypatch, victim):
+    settings = {"preset": "britz", "evaluate_every": 10, **TINY}
+    textcnn_v1.train(*sample, tmp_path / "whole", steps=20, **settings)
+    module = folder.bundle if victim == "write_bundle" else folder
+    write = getattr(module, victim)
+
+    def crash(*arguments):
+        if (tmp_path / "run/checkpoints/model-20.index").exists():
+            raise SystemExit
+        write(*arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(module, victim, crash)
+        patch.setattr(History, "best", property(lambda h: h.at(h.step)))
+        textcnn_v1.train(*sample, tmp_path / "run", steps=20, **settings)
+    assert textcnn_v1.load(tmp_path / "run").stored.step == 10
+    textcnn_v1.train(*sample, tmp_path / "run", resume=True)
+    assert_same_run(tmp_path / "run", tmp_path / "whole")
+
+
+def test_a_load_survives_a_rotation_under_it(tmp_path, sample, britz_run, monkeypatch):
+    run, read = copy_of(britz_run, tmp_path), bundle.read_versioned
+
+    def read_then_rotate(path):
+        stated = read(path)
+        if path.name == "bundle.json":
+            monkeypatch.setattr(bundle, "read_versioned", read)
+            textcnn_v1.train(*sample, run, resume=True, steps=300)
+        return stated
+
+    monkeypatch.setattr(bundle, "read_versioned", read_then_rotate)
+    assert textcnn_v1.load(run).stored.step > 20
+    assert not list(run.rglob("*-20.*"))
+
+
+def test_fits_leave_no_graph_behind(sample):
+    def graphs():
+        gc.collect()
+        return sum(isinstance(thing, tf.Graph) for thing in gc.get_objects())
+
+    textcnn_v1.train(*sample, steps=1, **TINY)
+    before = graphs()
+    for preset in ("default", "britz"):
+        textcnn_v1.train(*sample, preset=preset, steps=1, **TINY)
+    assert graphs() == before

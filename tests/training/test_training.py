@@ -6,13 +6,14 @@ import pytest
 import tensorflow.compat.v1 as tf
 
 import textcnn_v1
-from tests.shared import TINY, TINY_FLAGS, needs_shared, only_in_ci
+from tests.shared import TINY, TINY_FLAGS, last_weights, needs_shared, only_in_ci
 from textcnn_v1 import TextCNNError
+from textcnn_v1.classifier import session_predictor
 from textcnn_v1.config import PRESETS, preset_config
 from textcnn_v1.data.arguments import as_examples
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.data.prepare import prepare
-from textcnn_v1.graph.predictor import Rebuilt
+from textcnn_v1.predict import Predictor
 
 
 def test_the_default_learns_the_sample_and_stops_early(cli):
@@ -66,12 +67,12 @@ def test_saved_statistics_score_like_the_true_ones(sample):
         *sample, preset="blog-bn", steps=300, embedding_size=16, num_filters=16
     )
     config, weights, ids = model.stored.config, dict(model.stored.weights), model.encode(sample[0])
-    with Rebuilt(config, weights, "literal") as literal:
+    with session_predictor(model.stored) as literal:
         for k in config.filter_sizes:
-            conv, scope = literal.run(literal.layers[f"conv-{k}"], ids), f"convolution-pooling-{k}"
+            conv, scope = literal.fetch(f"conv-{k}", ids), f"convolution-pooling-{k}"
             weights[f"{scope}/cnn_bn_/moving_mean"] = conv.mean((0, 1, 2))
             weights[f"{scope}/cnn_bn_/moving_variance"] = conv.var((0, 1, 2))
-    true = Rebuilt(config, weights, "literal").logits(ids)
+    true = Predictor(config, weights).fetch("logits", ids)
     assert (true.argmax(1) == model.logits(ids).argmax(1)).mean() >= 0.99
     assert np.abs(true - model.logits(ids)).mean() < 0.05 * np.abs(true).mean()
 
@@ -100,9 +101,14 @@ def test_no_batch_is_empty_or_dropped(size, batches):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_texts_shorter_than_a_filter_and_many_classes(preset):
     texts, labels = [f"w{i % 46}" for i in range(92)], [i % 46 for i in range(92)]
-    model = textcnn_v1.train(texts, labels, preset=preset, steps=2, **TINY)
+    rate = {"default": 0.003, "kim": 5}.get(preset, 0.01)
+    settings = {"embedding_size": 16, "num_filters": 32, "keep_prob": 1, "learning_rate": rate}
+    model = textcnn_v1.train(
+        texts, labels, dev=(texts, labels), preset=preset, steps=200, **settings
+    )
     assert model.labels == list(map(str, range(46)))
-    np.testing.assert_allclose(model.predict_proba(["", "w1", "w " * 999]).sum(1), 1, atol=1e-5)
+    assert model.predict(texts[:46]) == model.labels
+    assert np.isfinite(model.predict_proba(["", "w " * 999])).all()
 
 
 def test_an_outlier_does_not_set_the_length_and_dev_words_stay_unknown(sample):
@@ -127,7 +133,7 @@ def test_a_word_learns_from_its_spelling_and_the_saved_model_keeps_that(tmp_path
     labels = ["good"] * 5 + ["bad"] * 5
     settings = {"average_decay": 0, "embedding_decay": 0, **TINY}
     model = textcnn_v1.train(words * 8, labels * 8, tmp_path / "run", steps=5, **settings)
-    weights = model.stored.weights
+    weights = last_weights(tmp_path / "run")
     shared = weights["Embedding_1"] - weights["Embedding_1/live"]
     a, b, other = shared[model.encode(["wondera", "wondere", "horrida"]).max(1)]
     np.testing.assert_allclose(a, b, atol=1e-6)
@@ -147,13 +153,13 @@ def test_a_very_small_default_network_still_learns(sample, size):
 
 
 def test_the_unknown_word_is_trained(sample):
-    start, end = (
-        textcnn_v1.train(*sample, steps=10, learning_rate=rate, **TINY).stored.weights[
-            "Embedding_1"
-        ]
-        for rate in (0, 0.01)
+    # Decay and n-grams would move its row even if no text ever had it.
+    plain = {"steps": 10, "embedding_decay": 0, "share_spelling": False, **TINY}
+    start, without, end = (
+        textcnn_v1.train(*sample, **plain, **more).stored.weights["Embedding_1"][1]
+        for more in ({"learning_rate": 0}, {"rare_dropout": 0}, {})
     )
-    assert np.abs(end[1] - start[1]).max() > 1e-3
+    assert (without == start).all() and np.abs(end - start).max() > 1e-3
 
 
 @pytest.mark.parametrize("mode", ["frozen", "tuned", "multichannel"])

@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 
 import textcnn_v1
-from tests.shared import TINY
+from tests.shared import TINY, last_weights
 from textcnn_v1.data.arguments import as_examples
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.hooks import Hook
-from textcnn_v1.storage.run_folder import RunFolder
-from textcnn_v1.training.runs import RunOptions, train_run
+from textcnn_v1.runs.training import RunOptions, train_run
 
 
 @pytest.fixture
@@ -62,7 +61,7 @@ def test_a_run_with_vectors_resumes_to_the_same_weights(tmp_path, sample, vector
         textcnn_v1.train(*sample, out, vectors=vectors, steps=steps, num_filters=4)
     vectors.unlink()
     textcnn_v1.train(*sample, halves, resume=True, steps=80)
-    np.testing.assert_equal(*(RunFolder(run).load(80).weights for run in (whole, halves)))
+    np.testing.assert_equal(last_weights(whole), last_weights(halves))
 
 
 def test_going_on_from_a_model_keeps_the_words_that_the_new_data_lacks(default_run):

@@ -65,11 +65,10 @@ def _print_forms(report: dict[str, Any]) -> None:
 
 
 def _print_models(report: dict[str, Any]) -> None:
-    settings = report["config"] | report["training"]
+    settings = report["config"] | report["text_rules"] | report["training"]
+    settings |= {"threshold": report["threshold"]} if report["threshold"] else {}
     settings |= {"labels": [", ".join(x) for x in report["labels"]]} if report["labels"] else {}
     words = report["vocabulary"]
-    if words and len(set(words["tokenizers"])) > 1:
-        settings["tokenizer"] = words["tokenizers"]
     if settings:
         print_table(["setting", "A", "B"], [[key, *pair] for key, pair in settings.items()])
         say()

@@ -22,10 +22,13 @@ def run(args: argparse.Namespace) -> None:
     dataset = reading.read_data(args)
     config = replace(config, multi_label=dataset.train.multi_label)
 
+    from textcnn_v1.data.pipelines import PIPELINES
     from textcnn_v1.experiments.folds import make_folds
     from textcnn_v1.experiments.sweep import Fold, mean_and_error
 
-    datasets = make_folds(dataset, args.folds, config.seed, stratified=config.pipeline != "kim")
+    datasets = make_folds(
+        dataset, args.folds, config.seed, stratified=PIPELINES[config.pipeline].stratified_folds
+    )
     folds = [Fold(f"fold {n}", fold, config) for n, fold in enumerate(datasets, 1)]
     results = options.sweep(args).run(folds)
     means = {key: mean_and_error(results, key)[0] for key in _SCORES}

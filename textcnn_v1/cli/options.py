@@ -9,8 +9,8 @@ from textcnn_v1.errors import TextCNNError
 from textcnn_v1.files import is_dir
 
 if TYPE_CHECKING:
+    from textcnn_v1.bundle import Bundle
     from textcnn_v1.experiments.sweep import Sweep
-    from textcnn_v1.storage.stored import StoredModel
 
 RUN_HELP = "a run folder (ours or a legacy one), its checkpoints folder, or a checkpoint prefix"
 
@@ -86,7 +86,7 @@ def add_legacy(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def open_run(args: argparse.Namespace, path: Path) -> StoredModel:
+def open_run(args: argparse.Namespace, path: Path) -> Bundle:
     if not is_dir(path.parent):  # Said before the wait for TensorFlow.
         raise TextCNNError(f"There is no run or checkpoint at {path}.")
     from textcnn_v1.legacy.vocabularies import Hints

@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
     out = args.out or (None if args.resume else Path("runs", time.strftime("%Y%m%d-%H%M%S")))
 
     from textcnn_v1.cli.progress import Progress
-    from textcnn_v1.training.runs import RunOptions, train_run
+    from textcnn_v1.runs.training import RunOptions, train_run
 
     source = options.open_run(args, args.init_from) if args.init_from else None
     with closing(Progress()) as progress:

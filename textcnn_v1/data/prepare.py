@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcnn_v1.config import Config
+from textcnn_v1.config import Config, Sized
 from textcnn_v1.data.examples import Dataset, Examples
-from textcnn_v1.data.fit_vocabulary import fit_vocabulary
+from textcnn_v1.data.pipelines import PIPELINES
 from textcnn_v1.data.splits import epoch_orders, split_dev
 from textcnn_v1.data.tokens import tokenizer
 from textcnn_v1.data.vectors import read_vectors
@@ -21,7 +21,6 @@ from textcnn_v1.limits import check_limits
 log = logging.getLogger(__name__)
 
 FEW_DEV_EXAMPLES = 30
-EXTRA_VECTORS = 100_000  # The vector file's frequent words, which join a `unicode` vocabulary.
 
 type VectorReader = Callable[[str, Collection[str], int], Mapping[str, np.ndarray]]
 
@@ -64,12 +63,13 @@ class Vectors(NamedTuple):
 
 @dataclass(frozen=True)
 class Prepared:
-    config: Config  # With the sizes filled in.
+    config: Sized
     vocabulary: Vocabulary
     labels: tuple[str, ...]
     train: Part
     dev: Part
     vectors: Vectors | None
+    dev_rows: list[int] | None  # Of the data set, unless it brought its own dev part.
 
     def batches(self, done: int) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """Step number, ids and targets, from step `done + 1` on. They follow from the seed."""
@@ -85,36 +85,39 @@ def prepare(
     config: Config,
     vocabulary: Vocabulary | None = None,
     labels: Sequence[str] | None = None,
+    dev_rows: list[int] | None = None,
     read: VectorReader = read_vectors,
 ) -> Prepared:
-    """A model that training continues from brings its own vocabulary and labels."""
+    """A model that training continues from brings its vocabulary, labels and dev rows."""
     labels = tuple(labels or label_names(dataset))
     train, dev = dataset.train, dataset.dev
     multi_label = config.multi_label or train.multi_label or bool(dev and dev.multi_label)
-    config = replace(config, num_classes=len(labels), multi_label=multi_label)
+    config = replace(config, multi_label=multi_label)
     check_limits(config, len(train))
     _check_labels(dataset, labels)
     if dev is None:
-        train, dev = (train.take(rows.tolist()) for rows in split_dev(train, config))
+        train_rows, dev_rows = (rows.tolist() for rows in split_dev(train, config, dev_rows))
+        train, dev = train.take(train_rows), train.take(dev_rows or ())
 
-    vectors = None
+    vectors, pipeline = None, PIPELINES[config.pipeline]
     if vocabulary is None:
-        vocabulary = fit_vocabulary(dataset, train.texts, config)
+        vocabulary = pipeline.fit(dataset, train.texts, config)
         if not any(
             next(tokens, "") for tokens in map(tokenizer(vocabulary.tokenizer), train.texts)
         ):
             raise TextCNNError(f"{dataset.source}: the training texts have no words in them.")
         if config.vectors:
-            own_words = len(vocabulary)
-            vocabulary, vectors = _with_vectors(vocabulary, config.vectors, read)
+            vocabulary, vectors = _with_vectors(
+                vocabulary, config.vectors, pipeline.extra_vectors, read
+            )
             if config.vector_length:
                 vectors = vectors.scaled(config.vector_length)
-            config = replace(config, own_words=own_words, embedding_size=vectors.values.shape[1])
+            config = replace(config, embedding_size=vectors.values.shape[1])
         elif config.vector_mode != "tuned":
             raise TextCNNError(f"--vector-mode {config.vector_mode} needs --vectors.")
-    config = replace(config, sequence_length=vocabulary.length, margin=vocabulary.margin)
-    config = replace(config, vocab_size=len(vocabulary))
-    check_limits(config, len(train) + len(dev))
+    sizes = {"vocab_size": len(vocabulary), "num_classes": len(labels)}
+    sized = Sized.of(config, sequence_length=vocabulary.length, **sizes)
+    check_limits(sized, len(train) + len(dev))
 
     log.info(
         f"Vocabulary {len(vocabulary):,}, length {vocabulary.length:,}, {len(labels):,} labels, "
@@ -126,7 +129,7 @@ def prepare(
             f"it rests on the {len(dev)} held out."
         )
     parts = [_encode(*part, vocabulary, labels) for part in ((train, "training"), (dev, "dev"))]
-    return Prepared(config, vocabulary, labels, parts[0], parts[1], vectors)
+    return Prepared(sized, vocabulary, labels, parts[0], parts[1], vectors, dev_rows)
 
 
 def label_names(dataset: Dataset) -> tuple[str, ...]:
@@ -149,10 +152,10 @@ def _check_labels(dataset: Dataset, labels: Sequence[str]) -> None:
 
 
 def _with_vectors(
-    vocabulary: Vocabulary, source: str, read: VectorReader
+    vocabulary: Vocabulary, source: str, most_extra: int, read: VectorReader
 ) -> tuple[Vocabulary, Vectors]:
     own = vocabulary.words[(vocabulary.unknown_id or 0) + 1 :]
-    found = read(source, own, EXTRA_VECTORS if vocabulary.tokenizer == "unicode" else 0)
+    found = read(source, own, most_extra)
     covered = sum(word in found for word in own)
     if not covered:
         raise TextCNNError(f"{source} has a vector for none of the data's {len(own):,} words.")
@@ -163,7 +166,7 @@ def _with_vectors(
         f"Vectors cover {covered:,} of {len(own):,} words ({covered / len(own):.1%}) "
         f"and add {len(extra):,} more."
     )
-    vocabulary = replace(vocabulary, words=vocabulary.words + extra)
+    vocabulary = replace(vocabulary, words=vocabulary.words + extra, own_words=len(vocabulary))
     words = [word for word in own + extra if word in found]
     ids = np.array([vocabulary.index[word] for word in words])
     return vocabulary, Vectors(ids, np.stack([found[word] for word in words]))

@@ -1,29 +1,32 @@
 """Which examples are held out for dev, and the order in which the rest are seen."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
 
 from textcnn_v1.config import Config
 from textcnn_v1.data.examples import Examples
+from textcnn_v1.data.pipelines import PIPELINES
 from textcnn_v1.errors import TextCNNError
 
-BRITZ_SEED = 10
 
-
-def split_dev(examples: Examples, config: Config) -> tuple[np.ndarray, np.ndarray]:
-    """The rows to train on and the rows held out; at least one of each."""
-    size = max(1, int(config.dev_fraction * len(examples)))
-    if config.pipeline == "britz":
-        order = np.random.RandomState(BRITZ_SEED).permutation(len(examples))
-    else:
+def split_dev(
+    examples: Examples, config: Config, dev: Sequence[int] | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows to train on and the rows held out, which `dev` may fix; at least one of each."""
+    pipeline, size = PIPELINES[config.pipeline], max(1, int(config.dev_fraction * len(examples)))
+    if pipeline.seed is None:
         order = np.random.default_rng(config.seed).permutation(len(examples))
-    if config.pipeline in ("britz", "kim"):
-        return order[:-size], order[-size:]
-    dev = _stratified(examples, order.tolist(), size)
-    return np.setdiff1d(order, dev), dev
+    else:
+        order = np.random.RandomState(pipeline.seed).permutation(len(examples))
+    if dev is not None:
+        held = np.array(dev)
+    else:
+        held = order[-size:] if pipeline.published else _stratified(examples, order.tolist(), size)
+    train = order[~np.isin(order, held)]
+    return train if pipeline.published else np.sort(train), held
 
 
 def rarest_labels(examples: Examples) -> list[str]:
@@ -52,9 +55,9 @@ def _stratified(examples: Examples, order: list[int], size: int) -> np.ndarray:
 
 def epoch_orders(config: Config, train_size: int, dev_size: int) -> Iterator[np.ndarray]:
     """One permutation of the training rows for each epoch, without end."""
-    if config.pipeline != "britz":
+    if (seed := PIPELINES[config.pipeline].seed) is None:
         seeds = ([config.seed, 1, epoch] for epoch in count())
-        return (np.random.default_rng(seed).permutation(train_size) for seed in seeds)
-    random = np.random.RandomState(BRITZ_SEED)
-    random.permutation(train_size + dev_size)  # The same generator drew his split.
+        return (np.random.default_rng(each).permutation(train_size) for each in seeds)
+    random = np.random.RandomState(seed)
+    random.permutation(train_size + dev_size)  # The same generator drew the split.
     return (random.permutation(train_size) for _ in count())

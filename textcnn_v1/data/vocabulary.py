@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from textcnn_v1.data.tokens import TOKENIZERS, PieceCache, tokenizer
+from textcnn_v1.errors import TextCNNError
 
 _CHUNK = 4096  # Texts whose ids are Python lists at one time.
 
@@ -27,6 +28,12 @@ class Vocabulary:
     unknown_id: int | None  # None drops unknown words.
     margin: int = 0  # Pads that come before every text.
     pad_front: bool = False  # Pad and cut at the front, not at the end.
+    own_words: int | None = field(default=None, compare=False)  # The rest are a vector file's.
+
+    def __post_init__(self) -> None:
+        ids = 0 <= (self.unknown_id or 0) < len(self) and 0 <= (self.own_words or 0) <= len(self)
+        if not (ids and self.tokenizer in TOKENIZERS and 0 <= self.margin < self.length):
+            raise TextCNNError("the text rules do not fit together")
 
     def __len__(self) -> int:
         return len(self.words)

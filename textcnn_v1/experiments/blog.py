@@ -8,6 +8,7 @@ import numpy as np
 
 from textcnn_v1.config import PRESETS, preset_config
 from textcnn_v1.data.examples import Dataset
+from textcnn_v1.data.pipelines import PIPELINES
 from textcnn_v1.data.prepare import prepare
 from textcnn_v1.data.splits import split_dev
 from textcnn_v1.experiments.published import BLOG_ACCURACY, BLOG_LENGTH, BLOG_VOCABULARY
@@ -56,7 +57,7 @@ def blog_accuracies(mr: Dataset, sweep: Sweep, seeds: int) -> list[dict[str, Any
     for name, settings in RECIPES.items():
         for seed in range(seeds):
             config = preset_config(**settings, seed=seed)
-            dataset = mr if config.pipeline == "britz" else his_split
+            dataset = mr if PIPELINES[config.pipeline].seed else his_split
             folds.append(Fold(f"{name}, seed {seed}", dataset, config))
     results = sweep.run(folds)
     return [_summary(name, results[i * seeds :][:seeds]) for i, name in enumerate(RECIPES)]

@@ -6,7 +6,7 @@ import logging
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,15 +17,15 @@ from textcnn_v1 import __version__
 from textcnn_v1.classifier import Classifier
 from textcnn_v1.config import Config
 from textcnn_v1.data.examples import Dataset, Examples
-from textcnn_v1.data.fit_vocabulary import fit_vocabulary
-from textcnn_v1.data.prepare import EXTRA_VECTORS, Prepared, prepare
+from textcnn_v1.data.pipelines import PIPELINES
+from textcnn_v1.data.prepare import prepare
 from textcnn_v1.data.tokens import tokenizer
 from textcnn_v1.data.vectors import read_vectors
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.experiments.baseline import tfidf_report
 from textcnn_v1.files import exists, read_json, write_json
-from textcnn_v1.training.runs import RunOptions, train_in_memory
-from textcnn_v1.training.starts import Start
+from textcnn_v1.runs.starts import Start
+from textcnn_v1.runs.training import RunOptions, Training
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,9 @@ class Fold:
 
     def key(self) -> str:
         """Changes with anything that would change the result."""
-        settings = self.config and sorted(asdict(self.config).items() - asdict(Config()).items())
+        settings = self.config and sorted(
+            self.config.as_dict().items() - Config().as_dict().items()
+        )
         parts = [__version__, self.dataset.fingerprint(), self.config and repr(settings)]
         if self.config and self.config.vectors and (file := Path(self.config.vectors)).is_file():
             parts.append(f"{file.stat().st_size} {file.stat().st_mtime_ns}")
@@ -77,7 +79,9 @@ class Sweep:
         if fold.config is None:
             return joblib.delayed(_timed)(index, _run_baseline, fold.dataset)
         data = prepare(fold.dataset, fold.config, read=vectors.read)
-        return joblib.delayed(_timed)(index, _run_network, data, fold.dataset.test, self.engine)
+        return joblib.delayed(_timed)(
+            index, _run_network, Start(fold.config, data), fold.dataset.test, self.engine
+        )
 
     @contextmanager
     def _backend(self) -> Iterator[None]:
@@ -107,9 +111,9 @@ def _run_baseline(fold: Dataset) -> Result:
     return {key: report[key] for key in _SCORES}
 
 
-def _run_network(data: Prepared, test: Examples | None, engine: str) -> Result:
+def _run_network(start: Start, test: Examples | None, engine: str) -> Result:
     """On one thread, so that the numbers do not depend on how many folds run at once."""
-    stored, history, _ = train_in_memory(Start(data), RunOptions(engine=engine, threads=1))
+    stored, history, _ = Training(start, RunOptions(engine=engine, threads=1)).in_memory()
     assert history.best is not None
     result: Result = {
         "steps": history.step,
@@ -132,13 +136,15 @@ class _VectorCache:
         extra: set[str] = set()
         for fold in folds:
             if fold.config and (source := fold.config.vectors):
-                vocabulary = fit_vocabulary(fold.dataset, fold.dataset.train.texts, fold.config)
+                vocabulary = PIPELINES[fold.config.pipeline].fit(
+                    fold.dataset, fold.dataset.train.texts, fold.config
+                )
                 tokens = map(tokenizer(vocabulary.tokenizer), fold.dataset.train.texts)
                 words.setdefault(source, set()).update(vocabulary.words, *tokens)
                 if vocabulary.tokenizer == "unicode":
                     extra.add(source)
         self.wanted = {source: read_vectors(source, words[source]) for source in words}
-        self.frequent = {source: read_vectors(source, (), EXTRA_VECTORS) for source in extra}
+        self.frequent = {source: read_vectors(source, (), 100_000) for source in extra}
 
     def read(self, source: str, wanted: Collection[str], extra: int) -> dict[str, np.ndarray]:
         known = self.wanted[source]

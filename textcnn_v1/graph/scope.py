@@ -4,11 +4,12 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.config import GLOROT, ZEROS, Config, Sized, Start
+from textcnn_v1.config import GLOROT, ZEROS, Config, Initializer, Sized
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.graph.onednn import plain_conv_gradients
 from textcnn_v1.names import NAMES
@@ -27,12 +28,13 @@ _LAYERS = {  # By their tensors' names. The group is a filter width.
 
 def with_sizes(config: Config, *arguments: Any) -> Sized:
     """`config`, with those of Britz's constructor arguments that were given."""
-    config = config.changed(**dict(zip(_BRITZ, arguments, strict=True)))
-    if None in (config.sequence_length, config.num_classes, config.vocab_size):
+    given = {n: value for n, value in zip(_BRITZ, arguments, strict=True) if value is not None}
+    sizes = {name: given.pop(name, getattr(config, name, None)) for name in _BRITZ[:3]}
+    if None in sizes.values():
         raise TextCNNError("TextCNN needs sequence_length, num_classes and vocab_size.")
     if tf.executing_eagerly():
         raise TextCNNError("Build TextCNN inside `with tf.Graph().as_default():`.")
-    return config
+    return Sized.of(replace(config, sequence_length=None).changed(**given), **sizes)
 
 
 @contextmanager
@@ -73,21 +75,21 @@ def preset_scope(config: Sized, step: tf.Variable | None) -> Iterator[tuple[dict
         _make_dropout_repeatable(ops, config.seed, step)
 
 
-def _known(config: Sized) -> dict[str, tuple[str, Start]]:
+def _known(config: Sized) -> dict[str, tuple[str, Initializer]]:
     """The checkpoint name and the initializer of each variable of model.py."""
     names = NAMES[config.names]
     known = {
-        "embedding/W": (names.embedding, config.embedding_start),
+        "embedding/W": (names.embedding, config.embedding_initializer),
         "embedding/static": (names.static_embedding, ZEROS),
         "dense/W": (names.hidden, GLOROT),
         "dense/b": (names.hidden_bias, ZEROS),
-        "output/W": (names.output, config.output_start),
-        "output/b": (names.output_bias, config.output_bias_start),
+        "output/W": (names.output, config.output_initializer),
+        "output/b": (names.output_bias, config.output_bias_initializer),
     }
     for k in config.filter_sizes:
         block = names.block.format(k=k)
-        known[f"{block}/W"] = (names.filters.format(k=k), config.filter_start)
-        known[f"{block}/b"] = (names.bias.format(k=k), config.bias_start)
+        known[f"{block}/W"] = (names.filters.format(k=k), config.filter_initializer)
+        known[f"{block}/b"] = (names.bias.format(k=k), config.bias_initializer)
         for name, value in zip(names.norm(k), (0.0, 0.0, 1.0), strict=True):
             known[name] = (name, ("constant", value))
     return known

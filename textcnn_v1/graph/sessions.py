@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.config import ENGINES, Config
+from textcnn_v1.config import Network
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.graph.fast import FastForm
 from textcnn_v1.graph.onednn import PlainProductsGraph
@@ -18,8 +18,6 @@ IDS_PER_BATCH = 16_384  # For evaluation and prediction; about what stays in the
 
 def build(engine: str, lookup: Callable = embed, **arguments: Any) -> TextCNN:
     """The network in either form. `lookup` stands in for `model.embed` in both."""
-    if engine not in ENGINES:
-        raise TextCNNError(f"There is no engine {engine!r}. Choose from {', '.join(ENGINES)}.")
     if engine == "literal":
         return TextCNN(embed=lookup, **arguments)
     form = FastForm(lookup)
@@ -44,17 +42,13 @@ def training_graph() -> Iterator[tf.Graph]:
         yield graph
 
 
-def weight_shapes(config: Config) -> dict[str, tuple[int, ...]]:
-    """The network's variables, by name. Building a graph allocates none of them."""
-    with new_graph().as_default():
-        variables = TextCNN(config=config).variables
-    return {name: tuple(variable.shape) for name, variable in variables.items()}
-
-
 def session_config(threads: int = 0) -> tf.ConfigProto:
-    """With 0 threads, TensorFlow uses every core."""
+    """With 0 threads, TensorFlow uses every core. It uses no GPU, where products default to TF32,
+    and where the fast block's compressed-row kernels would need sorted, distinct columns.
+    """
     return tf.ConfigProto(
         allow_soft_placement=True,
+        device_count={"GPU": 0},
         intra_op_parallelism_threads=threads,
         inter_op_parallelism_threads=threads,
     )
@@ -77,6 +71,6 @@ def assign(
     session.run([v.initializer for v in variables.values()], feed)
 
 
-def batch_slices(config: Config, texts: int) -> Iterator[slice]:
+def batch_slices(config: Network, texts: int) -> Iterator[slice]:
     size = max(1, IDS_PER_BATCH // config.sequence_length)
     return (slice(start, start + size) for start in range(0, texts, size))

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.files import check_readable, is_dir, is_file
-from textcnn_v1.storage.checkpoints import checkpoint_files
+from textcnn_v1.runs.checkpoints import checkpoint_files
 
 log = logging.getLogger(__name__)
 
 DEPTH = 4  # Folders below the given one in which files are looked for.
 MOST_FOLDERS = 2000
 
-_SUFFIX = re.compile(r"\.(index|meta|data-\d+-of-\d+)$")
+SUFFIX = re.compile(r"\.(index|meta|data-\d+-of-\d+)$")
 _V1_NAME = re.compile(r"model-\d+|.*\.ckpt(-\d+)?")
 _STATE = re.compile(rb'^\W*model_checkpoint_path:\s*"(.*)"', re.MULTILINE)
 _LFS = b"version https://git-lfs"
@@ -29,7 +29,7 @@ def find_prefix(path: Path) -> Path:
     if is_dir(path):
         prefix = _only_run(path)
     else:
-        prefix = path.with_name(_SUFFIX.sub("", path.name))
+        prefix = path.with_name(SUFFIX.sub("", path.name))
         if not prefix.parent.is_dir() or prefix.name not in _prefixes(prefix.parent):
             check_readable(prefix.parent)
             raise TextCNNError(f"There is no run or checkpoint at {path}.")
@@ -112,7 +112,7 @@ def _stated(folder: Path) -> str:
 
 def _prefixes(folder: Path) -> list[str]:
     names = [path.name for path in _entries(folder) if path.is_file()]
-    found = {_SUFFIX.sub("", name) for name in names if _SUFFIX.search(name)}
+    found = {SUFFIX.sub("", name) for name in names if SUFFIX.search(name)}
     stated = _stated(folder)
     return sorted(found | {name for name in names if _V1_NAME.fullmatch(name) or name == stated})
 

@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcnn_v1.config import PRESETS, Config
-from textcnn_v1.graph.sessions import weight_shapes
-from textcnn_v1.names import NAMES
+from textcnn_v1.config import PRESETS, Sized
+from textcnn_v1.names import NAMES, weight_shapes
 
 _OLD_EMBEDDINGS = ("embedding/W", "Embedding_1", "Embedding")
 _FILTERS = {"britz": r"conv-maxpool-(\d{1,4})/W", "brightmart": r"(?:.*/)?filter-(\d{1,4})"}
-_EXPORTED = {"unicode": "default", "kim": "kim"}  # The preset behind each tokenizer.
 _SLOTS = ("/Adam", "/Adam_1")
 _POWERS = ("beta1_power", "beta2_power")
 # Optimiser state, and the two variables that brightmart creates and never reads.
@@ -20,8 +18,9 @@ _NOT_WEIGHTS = re.compile(r".*/(Adam|Adadelta|RMSProp|Momentum|Adagrad)(_1)?|Var
 
 
 class Rebuild(NamedTuple):
-    config: Config
-    weights: dict[str, np.ndarray]  # By our names, with Adam's state.
+    config: Sized
+    weights: dict[str, np.ndarray]  # By our names.
+    slots: dict[str, np.ndarray]  # Adam's state, by our names.
     unused: list[str]  # The checkpoint's weights for which our graph has no place.
 
 
@@ -40,16 +39,9 @@ def find_embedding(weights: Mapping[str, np.ndarray]) -> str | None:
 
 
 def rebuild(
-    weights: Mapping[str, np.ndarray],
-    embedding: str,
-    order: list[int],
-    length: int,
-    tokenizer: str = "",
+    weights: Mapping[str, np.ndarray], embedding: str, order: list[int], length: int
 ) -> Rebuild | None:
-    """None if the variables do not fit.
-
-    `order` is that of the widths, if the graph tells it. Only our own exports name a `tokenizer`.
-    """
+    """None if the variables do not fit. `order` is that of the widths, if the graph tells it."""
     if (family := family_of(weights)) not in NAMES:
         return None
     names, widths = NAMES[family], _widths(weights, family)
@@ -72,29 +64,28 @@ def rebuild(
     trained = {name.removesuffix(_SLOTS[0]) for name in weights if name.endswith(_SLOTS[0])}
     frozen = trained and not any(name.endswith(embedding) for name in trained)
     mode = "frozen" if frozen else "tuned"
-    config = PRESETS[_EXPORTED.get(tokenizer.partition("-")[0], family)].changed(
-        names=family,
+    config = Sized.of(
+        PRESETS[family],
         sequence_length=length,
         vocab_size=vocab_size,
         num_classes=num_classes,
         embedding_size=embedding_size,
-        filter_sizes=order if sorted(order) == widths else widths,
+        filter_sizes=tuple(order if sorted(order) == widths else widths),
         num_filters=num_filters,
         batch_norm=names.norm(widths[0])[0] in weights,
         hidden_layer=names.hidden in weights,
         vector_mode="multichannel" if names.static_embedding in weights else mode,
     )
-    ours, used = {}, set()
+    ours, used, slots = {}, set(), _optimiser_state(weights, {name: name for name in _POWERS})
     for name, shape in weight_shapes(config).items():
         old = theirs.get(name, name)
         if old not in weights or weights[old].shape != shape:
             return None
         ours[name] = weights[old]
-        ours |= _optimiser_state(weights, {name + slot: old + slot for slot in _SLOTS})
+        slots |= _optimiser_state(weights, {name + slot: old + slot for slot in _SLOTS})
         used.add(old)
-    ours |= _optimiser_state(weights, {name: name for name in _POWERS})
     left = [name for name, value in weights.items() if name not in used and value.ndim]
-    return Rebuild(config, ours, [name for name in left if not _NOT_WEIGHTS.fullmatch(name)])
+    return Rebuild(config, ours, slots, [name for name in left if not _NOT_WEIGHTS.fullmatch(name)])
 
 
 def _widths(weights: Mapping[str, np.ndarray], family: str) -> list[int]:

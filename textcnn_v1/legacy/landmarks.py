@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow.compat.v1 as tf
 
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.legacy.meta_files import PLACEHOLDER_OPS, VARIABLE_OPS, Nodes
+from textcnn_v1.graph.pruning import PLACEHOLDER_OPS, VARIABLE_OPS, Nodes
 
 _GATHERS = ("Gather", "GatherV2", "ResourceGather")
 _POOLS = ("MaxPool", "MaxPoolV2", "Max", "AvgPool", "TopKV2")

@@ -4,28 +4,22 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from textcnn_v1.config import Config
+from textcnn_v1.bundle import Arrays, Bundle, Fit
+from textcnn_v1.config import Config, Network
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.graph.predictor import Rebuilt
-from textcnn_v1.graph.probes import TOLERANCE, layer_differences, probe_ids
+from textcnn_v1.graph.forms import matches_numpy, probe_ids
 from textcnn_v1.legacy import discovery, families, saved_graphs
-from textcnn_v1.legacy.vocabularies import Hints, as_vocabulary, find_labels, find_words
+from textcnn_v1.legacy.vocabularies import Hints, find_words, with_labels, with_words
 from textcnn_v1.limits import check_limits
 from textcnn_v1.names import NAMES
-from textcnn_v1.storage.checkpoints import read_checkpoint
-from textcnn_v1.storage.stored import Fit, StoredModel
+from textcnn_v1.runs.checkpoints import read_checkpoint
 
 log = logging.getLogger(__name__)
 
 USUAL_LENGTH = 200  # brightmart's; for a checkpoint that records none.
 
-type Weights = dict[str, np.ndarray]
 
-
-def open_legacy(path: Path, hints: Hints) -> StoredModel:
-    prefix = discovery.find_prefix(path)
+def open_legacy(prefix: Path, given: Path, hints: Hints) -> Bundle:
     saved = read_checkpoint(prefix)
     meta = discovery.meta_file(prefix)
     survey = saved_graphs.survey(meta, saved) if meta.is_file() else None
@@ -36,67 +30,51 @@ def open_legacy(path: Path, hints: Hints) -> StoredModel:
     vocab_size = survey.vocab_size if survey else len(saved[embedding])
     words, fault = None, None
     try:
-        words = find_words(discovery.nearby_files(prefix, path), vocab_size, hints)
+        words = find_words(discovery.nearby_files(prefix, given), vocab_size, hints)
     except TextCNNError as error:  # The model still takes ids, and can be inspected.
         fault = str(error)
     known_length = (survey and survey.length) or (words and words.length)
     length = known_length or USUAL_LENGTH
-    check_limits(_sizes_only(length, vocab_size))
+    check_limits(saved_graphs.sizes_only(length, vocab_size))
 
-    tokenizer = str(words.rules.get("tokenizer")) if words and words.rules else ""
-    rebuild = families.rebuild(saved, embedding, survey.widths if survey else [], length, tokenizer)
-    model = _verified(survey, rebuild, saved, length) if survey else _unverified(rebuild, prefix)
+    rebuild = families.rebuild(saved, embedding, survey.widths if survey else [], length)
+    model = _verified(survey, rebuild, length) if survey else _unverified(rebuild, prefix)
     check_limits(model.config)
-    family, vocabulary = families.family_of(saved), None
-    try:
-        vocabulary = as_vocabulary(words, family, length) if words else None
-    except TextCNNError as error:
-        fault = str(error)
-    return replace(
-        model,
-        vocabulary=vocabulary,
-        vocabulary_fault=fault,
-        labels=find_labels(
-            discovery.nearby_files(prefix, path), words, model.config.sizes[2], hints
-        ),
-        step=_step(saved, prefix),
-        prefix=prefix,
-        family=family,
-        any_length=not known_length,
+    model = replace(model, family=families.family_of(saved), step=_step(saved, prefix), saved=saved)
+    model = replace(model, prefix=prefix, any_length=not known_length, vocabulary_fault=fault)
+    return with_labels(
+        with_words(model, words), discovery.nearby_files(prefix, given), words, hints
     )
 
 
-def _verified(
-    survey: saved_graphs.Survey, rebuild: families.Rebuild | None, saved: Weights, length: int
-) -> StoredModel:
-    graph, theirs = saved_graphs.switch_off(survey, length)
-    if rebuild:
-        config = replace(rebuild.config, multi_label=survey.multi_label)
-        with Rebuilt(config, saved_graphs.finite(rebuild.weights), "literal") as literal:
-            ours = literal.run(literal.layers, probe_ids(length, survey.vocab_size))
-        same = max(layer_differences(ours, theirs).values()) <= TOLERANCE and not survey.clips
-        if same or (not rebuild.unused and ours["logits"].shape == theirs["logits"].shape):
-            fit = Fit.VERIFIED if same else Fit.DIFFERS
-            return StoredModel(config, rebuild.weights, None, (), fit=fit, graph=graph)
-    config = _sizes_only(length, survey.vocab_size, theirs["logits"].shape[1])
-    config = replace(config, multi_label=survey.multi_label)
-    return StoredModel(config, saved, None, (), fit=Fit.FOREIGN, graph=graph)
+def _verified(survey: saved_graphs.Survey, rebuild: families.Rebuild | None, length: int) -> Bundle:
+    graph, probed = saved_graphs.switch_off(survey, length)
+    config = saved_graphs.sizes_only(length, survey.vocab_size, probed["logits"].shape[1])
+    model = Bundle(config=config, settings=Config(), weights=graph.weights, fit=Fit.FOREIGN)
+    if rebuild and rebuild.config.num_classes == config.num_classes:
+        ids, weights = probe_ids(length, survey.vocab_size), saved_graphs.finite(rebuild.weights)
+        if matches_numpy(graph, probed, ids, rebuild.config, weights):
+            model = _rebuilt(rebuild, Fit.VERIFIED)
+        elif not rebuild.unused:
+            model = _rebuilt(rebuild, Fit.DIFFERS)
+    config = replace(model.config, multi_label=survey.multi_label)
+    return replace(model, config=config, graph=graph, probed=probed)
 
 
-def _sizes_only(length: int, vocab_size: int, num_classes: int = 1) -> Config:
-    return Config(filter_sizes=(1,), embedding_size=1, num_filters=1).changed(
-        sequence_length=length, vocab_size=vocab_size, num_classes=num_classes
-    )
-
-
-def _unverified(rebuild: families.Rebuild | None, prefix: Path) -> StoredModel:
+def _unverified(rebuild: families.Rebuild | None, prefix: Path) -> Bundle:
     if rebuild is None or rebuild.unused:
         raise _needs_meta(prefix)
     log.warning(
         f"{prefix} has no .meta file, so its rebuild is unverified: it is taken for an unchanged, "
         f"single-label {rebuild.config.preset} network."
     )
-    return StoredModel(rebuild.config, rebuild.weights, None, (), fit=Fit.UNVERIFIED)
+    return _rebuilt(rebuild, Fit.UNVERIFIED)
+
+
+def _rebuilt(rebuild: families.Rebuild, fit: Fit) -> Bundle:
+    config, settings = rebuild.config.part(Network), rebuild.config.part(Config)
+    weights, slots = rebuild.weights, rebuild.slots
+    return Bundle(config=config, settings=settings, weights=weights, slots=slots, fit=fit)
 
 
 def _needs_meta(prefix: Path) -> TextCNNError:
@@ -106,7 +84,7 @@ def _needs_meta(prefix: Path) -> TextCNNError:
     )
 
 
-def _step(saved: Weights, prefix: Path) -> int | None:
+def _step(saved: Arrays, prefix: Path) -> int | None:
     """brightmart's last generation never counts its steps, so its file's number has to do."""
     counters = [
         saved[n.step] for n in NAMES.values() if n.step in saved and saved[n.step].ndim == 0

@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
+from textcnn_v1.bundle import SavedGraph
+from textcnn_v1.config import Network
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.graph.imported import Imported, SavedGraph, graph_error
-from textcnn_v1.graph.probes import TOLERANCE, difference, probe_ids
+from textcnn_v1.graph.forms import TOLERANCE, difference, probe_ids
+from textcnn_v1.graph.pruning import PLACEHOLDER_OPS, VARIABLE_OPS, Nodes, prune, read_meta
+from textcnn_v1.graph.saved import SessionPredictor, graph_error
 from textcnn_v1.legacy import landmarks
-from textcnn_v1.legacy.meta_files import PLACEHOLDER_OPS, VARIABLE_OPS, Nodes, prune, read_meta
 from textcnn_v1.limits import MAX_BATCH_VALUES
 
 MOST_SWITCHES = 6
-# These act only on large values, which probe inputs might never reach.
-_CLIPPING_OPS = {"Relu6", "Minimum", "Maximum", "ClipByValue"}
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,10 @@ class Survey:
     length: int | None
     widths: list[int]
     multi_label: bool
-    clips: bool
 
 
 def survey(meta: Path, weights: Mapping[str, np.ndarray]) -> Survey:
-    whole = read_meta(meta)
+    whole = read_meta(meta.read_bytes(), meta)
     ids, _ = landmarks.find_input(whole)
     logits, multi_label = landmarks.find_logits(whole, ids)
     nodes = prune(whole, logits)
@@ -48,7 +47,8 @@ def survey(meta: Path, weights: Mapping[str, np.ndarray]) -> Survey:
     ids.attr["shape"].shape.CopyFrom(tf.TensorShape([None, length]).as_proto())
     switches = _switches(nodes, ids)
     layers = landmarks.find_layers(nodes, lookups, logits, used)
-    graph = SavedGraph(nodes.graph_def.SerializeToString(), f"{ids.name}:0", layers, {}, used)
+    pruned = tf.MetaGraphDef(graph_def=nodes.graph_def).SerializeToString()
+    graph = SavedGraph(f"{ids.name}:0", layers, {}, pruned, used)
     return Survey(
         graph,
         switches,
@@ -57,7 +57,6 @@ def survey(meta: Path, weights: Mapping[str, np.ndarray]) -> Survey:
         length,
         [width for _, width in landmarks.convolutions(nodes, used)],
         multi_label,
-        any(node.op in _CLIPPING_OPS for node in nodes),
     )
 
 
@@ -65,12 +64,14 @@ def _used_weights(nodes: Nodes, weights: Mapping[str, np.ndarray], meta: Path) -
     used = {}
     for node in nodes:
         if node.op in VARIABLE_OPS:
-            shape = tuple(dim.size for dim in node.attr["shape"].shape.dim)
-            value = weights.get(node.name)
-            kind = node.attr["dtype"].type
-            if value is None or (value.shape, tf.as_dtype(value.dtype).as_datatype_enum) != (
-                shape,
-                kind,
+            shape, value = (
+                tuple(d.size for d in node.attr["shape"].shape.dim),
+                weights.get(node.name),
+            )
+            if (
+                value is None
+                or value.shape != shape
+                or tf.as_dtype(value.dtype) != node.attr["dtype"].type
             ):
                 raise TextCNNError(
                     f"{meta} does not belong to this checkpoint, which has no variable "
@@ -119,11 +120,11 @@ def switch_off(found: Survey, length: int) -> tuple[SavedGraph, dict[str, np.nda
     ids = probe_ids(length, found.vocab_size)
     settings: list[tuple[dict[str, Any], dict[str, np.ndarray]]] = []
     probed = replace(found.graph, weights=finite(found.graph.weights))
-    with Imported(probed, (length, found.vocab_size, 0)) as graph:
+    with SessionPredictor(probed, sizes_only(length, found.vocab_size), {}) as graph:
         for values in product(*found.switches.values()):
             graph.feed = dict(zip(found.switches, values, strict=True))
-            layers = graph.run(graph.layers, ids)
-            logits, again = layers["logits"], graph.run(graph.layers["logits"], ids[:2])
+            layers = graph.layers(ids)
+            logits, again = layers["logits"], graph.fetch("logits", ids[:2])
             if logits.ndim != 2 or len(logits) != len(ids):
                 raise TextCNNError("The saved graph does not give one row of logits for each text.")
             if np.isfinite(logits).all() and difference(logits[:2], again) <= 10 * TOLERANCE:
@@ -136,6 +137,11 @@ def switch_off(found: Survey, length: int) -> tuple[SavedGraph, dict[str, np.nda
             "so its answers would be arbitrary."
         )
     return replace(found.graph, feed=settings[0][0]), settings[0][1]
+
+
+def sizes_only(length: int, vocab_size: int, num_classes: int = 1) -> Network:
+    least: dict[str, Any] = {"filter_sizes": (1,), "embedding_size": 1, "num_filters": 1}
+    return Network(sequence_length=length, vocab_size=vocab_size, num_classes=num_classes, **least)
 
 
 def finite(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

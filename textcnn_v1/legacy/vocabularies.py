@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from textcnn_v1.data.tokens import TOKENIZERS, tokenizer
+from textcnn_v1.bundle import Bundle, numbered
+from textcnn_v1.data.tokens import tokenizer
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.files import check_readable
+from textcnn_v1.files import check_readable, checked
 from textcnn_v1.legacy.word_lists import WordList, read_list, read_word_list
-from textcnn_v1.storage.stored import numbered
 
 _LABEL_FILES = ("labels.txt", "label_set.txt")
 _LIST_SUFFIXES = ("", ".txt", ".pik", ".pkl", ".pickle", ".json", ".vocab")
@@ -60,15 +60,20 @@ def _sized(found: WordList, size: int, file: Path) -> WordList:
     return found
 
 
-def as_vocabulary(found: WordList, family: str, length: int) -> Vocabulary:
+def with_words(model: Bundle, found: WordList | None) -> Bundle:
+    try:
+        vocabulary = found and _text_rules(found, model.family, model.config.sequence_length)
+    except TextCNNError as error:  # The model still takes ids.
+        return replace(model, vocabulary=None, vocabulary_fault=str(error))
+    return replace(model, vocabulary=vocabulary or model.vocabulary)
+
+
+def _text_rules(found: WordList, family: str, length: int) -> Vocabulary:
     words, pipeline = found.words, found.pipeline or family
     if found.rules:
-        try:
-            vocabulary = Vocabulary(words, **found.rules)
-            if vocabulary.tokenizer in TOKENIZERS and vocabulary.length == length:
-                return vocabulary
-        except TypeError:
-            pass
+        vocabulary = checked({**found.rules, "words": words}, Vocabulary, Path("vocabulary.json"))
+        if vocabulary.length == length:
+            return vocabulary
     elif pipeline == "britz":
         name = "britz-uncleaned" if _cleaning_erases(words) else "britz"
         return Vocabulary(words, name, length, unknown_id=0)
@@ -89,10 +94,18 @@ def _cleaning_erases(words: list[str]) -> bool:
     return lost > len(sample) / 100
 
 
-def find_labels(
+def with_labels(
+    model: Bundle, nearby: Iterable[list[Path]], found: WordList | None, hints: Hints
+) -> Bundle:
+    """The user's names, else the run's own, else column numbers."""
+    count = model.config.num_classes
+    names = _find_labels(nearby, found, count, hints)
+    return replace(model, labels=names or numbered(count), named=bool(names))
+
+
+def _find_labels(
     nearby: Iterable[list[Path]], found: WordList | None, count: int, hints: Hints
 ) -> tuple[str, ...]:
-    """The user's names, else the run's own, else column numbers."""
     if hints.labels is not None:
         names = _given_labels(hints.labels, count, hints.encoding)
         if len(names) != count or len(set(names)) != count:
@@ -110,7 +123,7 @@ def find_labels(
             continue
         if len(names) == len(set(names)) == count:
             return names
-    return numbered(count)
+    return ()
 
 
 def _given_labels(given: str | Sequence[str], count: int, encoding: str | None) -> tuple[str, ...]:

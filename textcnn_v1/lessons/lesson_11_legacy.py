@@ -21,6 +21,8 @@ run = Path(folder.name, "1500000000")
 labels = [label for (label,) in sample.labels]
 with textcnn_v1.train(sample.texts, labels, preset="britz", steps=20, num_filters=8) as trained:
     trained.export(run, "tf1")
+for path in set(run.iterdir()) - {run / "checkpoints", run / "vocab"}:
+    path.unlink()  # His runs had nothing else.
 (run / "checkpoints/checkpoint").write_text('model_checkpoint_path: "/home/ada/runs/model-20"\n')
 print(*sorted(path.name for path in (run / "checkpoints").iterdir()), sep="\n")
 

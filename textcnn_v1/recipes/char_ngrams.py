@@ -27,7 +27,7 @@ class CharNgrams(Hook):
 
     def wrap_embed(self, run: Run, embed: Callable) -> Callable:
         words = run.data.vocabulary.words
-        self.own = run.data.config.own_words or len(words)  # The others never train.
+        self.own = run.data.vocabulary.own_words or len(words)  # The others never train.
         spelt = [_ngrams(word) for word in words[: self.own]]
         counts = Counter(chain.from_iterable(spelt))
         shared = (ngram for ngram, count in counts.items() if count >= FEWEST_WORDS)
@@ -41,7 +41,7 @@ class CharNgrams(Hook):
 
         def with_ngrams(ids: tf.Tensor, config: Sized) -> tf.Tensor:
             shape = [len(index) + 1, config.embedding_size]
-            self.table = tf.get_variable("pieces", shape, initializer=tf.zeros_initializer())
+            self.table = tf.get_variable("ngrams", shape, initializer=tf.zeros_initializer())
             added, own = self._sums(tf.reshape(ids, [-1])), embed(ids, config)
             return own + tf.reshape(added, tf.shape(own)) * self.adding
 

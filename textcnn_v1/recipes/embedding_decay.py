@@ -28,7 +28,7 @@ class EmbeddingDecay(Hook):
         lost = 1 - tf.exp(-rate * (self.elapsed / run.epoch))
         self.updates, self.anchor = [], None
         for table in tables(cnn).values():
-            learnt = table[: config.own_words] if table is cnn.W else table
+            learnt = table[: run.data.vocabulary.own_words] if table is cnn.W else table
             if table is cnn.W and config.vectors:
                 zeros = tf.zeros_initializer()
                 self.anchor = tf.get_variable(

@@ -25,7 +25,7 @@ class MovingAverage(Hook):
         values = {n: v for n, v in cnn.variables.items() if v.trainable and n not in tables(cnn)}
         # An embedding that does not decay settles by itself, and needs no average.
         if cnn.config.recipe.get("embedding_decay") and cnn.W.trainable:
-            values[cnn.names.embedding] = cnn.W[: cnn.config.own_words]
+            values[cnn.names.embedding] = cnn.W[: run.data.vocabulary.own_words]
         self.updates = []
         for name, value in (values | run.saved_as).items():
             run.saved_as[name] = average = SavedWeights.twin(name, value)

@@ -1,0 +1,1 @@
+"""Runs on disk, and whole runs of training: starting, saving, resuming."""

@@ -1,1 +1,0 @@
-"""Models on disk: our run folder, checkpoint files and exports."""
