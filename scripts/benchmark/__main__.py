@@ -6,6 +6,7 @@
     python scripts/benchmark scale      a million texts
 
 `peers` needs PyTorch: pip install ".[benchmark]", or set TORCH_PYTHON to a Python that has it.
+--tiny only shows that a part runs: small sizes, one round, and none but our own contenders.
 """
 
 import argparse
@@ -21,5 +22,7 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("part", choices=PARTS)
+    parser.add_argument("--tiny", action="store_true")
+    args = parser.parse_args()
     logging.disable(logging.WARNING)
-    PARTS[parser.parse_args().part]()
+    PARTS[args.part](args.tiny)

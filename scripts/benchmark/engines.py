@@ -1,18 +1,21 @@
 """The training step and prediction: against other frameworks, and across sizes."""
 
+from itertools import product
+
 import numpy as np
 from races import Work, race
 
 from textcnn_v1.cli.output import print_table
-from textcnn_v1.config import PRESETS, Config
+from textcnn_v1.config import PRESETS, Sized
 from textcnn_v1.data.named import load_named
 from textcnn_v1.data.prepare import prepare
 
 TF1 = "TensorFlow 1.15"
 
 
-def mr_ids(preset: str) -> tuple[Config, np.ndarray]:
-    data = prepare(load_named("mr"), PRESETS[preset])
+def mr_ids(preset: str, tiny: bool) -> tuple[Sized, np.ndarray]:
+    config = PRESETS[preset].changed(embedding_size=4, num_filters=2) if tiny else PRESETS[preset]
+    data = prepare(load_named("sample" if tiny else "mr"), config)
     return data.config, np.random.default_rng(0).permutation(data.train.ids)
 
 
@@ -31,8 +34,8 @@ def distinct_texts(ids: np.ndarray, count: int) -> np.ndarray:
     return np.where(rows > 0, random.choice(ids[ids > 0], rows.shape), 0)
 
 
-def peers() -> None:
-    (britz, ids), (brightmart, long_ids) = mr_ids("britz"), mr_ids("brightmart")
+def peers(tiny: bool) -> None:
+    (britz, ids), (brightmart, long_ids) = mr_ids("britz", tiny), mr_ids("brightmart", tiny)
     unpadded = britz.changed(sequence_length=400, vocab_size=50_000)
     races = {
         "`britz` step on MR": (
@@ -51,8 +54,9 @@ def peers() -> None:
         "one text, model loaded": (Work("predict", britz, ids[:1000], 1), [TF1]),
     }
     rows = []
-    for title, (work, others) in races.items():
-        results = race(work, ["fast", *others], rounds=3 if work.batch_size > 64 else 5)
+    for title, (work, others) in list(races.items())[:: 3 if tiny else 1]:
+        names = ["fast", *(name for name in others if name == "literal" or not tiny)]
+        results = race(work, names, rounds=1 if tiny else 3 if work.batch_size > 64 else 5)
         for name, times in results.items():
             low, high = (_milliseconds(pick(times.seconds)) for pick in (min, max))
             ratio = times.median / results["fast"].median
@@ -63,29 +67,25 @@ def peers() -> None:
     print_table(["work", "contender", "median ms", "range", "against fast", "peak MB"], rows)
 
 
-def sizes() -> None:
-    britz, ids = mr_ids("britz")
+def sizes(tiny: bool) -> None:
+    britz, ids = mr_ids("britz", tiny)
     cases = {f"batch {size:,}": (britz, size) for size in (1, 1024)}
     cases["vocabulary 500,000"] = (britz.changed(vocab_size=500_000), 64)
     cases["1,000 classes"] = (britz.changed(num_classes=1000), 64)
     rows = []
-    for title, (config, size) in cases.items():
+    for title, (config, size) in list(cases.items())[: 1 if tiny else None]:
         row = [title]
-        for kind, onednn in (
-            ("step", False),
-            ("step", True),
-            ("predict", False),
-            ("predict", True),
-        ):
+        for kind, onednn in product(("step", "predict"), [False] if tiny else [False, True]):
             calls = {1: 100, 64: 6, 1024: 2}[size]
             results = race(
                 Work(kind, config, ids[: size * calls], size), ["fast", "literal"], 3, onednn
             )
             row.append(f"{results['literal'].median / results['fast'].median:.2f}×")
         rows.append(row)
-    print_table(
-        ["literal against fast", "step", "step, oneDNN", "predict", "predict, oneDNN"], rows
+    columns = (
+        ["step", "predict"] if tiny else ["step", "step, oneDNN", "predict", "predict, oneDNN"]
     )
+    print_table(["literal against fast", *columns], rows)
 
 
 def _milliseconds(seconds: float) -> str:

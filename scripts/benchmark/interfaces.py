@@ -6,9 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from itertools import pairwise
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -43,42 +41,43 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def made_up_texts(count: int, longest: int) -> list[str]:
-    """Words drawn with MR's frequencies."""
-    random, words = np.random.default_rng(0), " ".join(load_named("mr").train.texts).split()
+def made_up_texts(source: str, count: int, longest: int) -> list[str]:
+    """Words drawn with a named set's frequencies."""
+    random, words = np.random.default_rng(0), " ".join(load_named(source).train.texts).split()
     sizes = random.integers(3, longest, count, endpoint=True)
     return [" ".join(map(words.__getitem__, random.integers(len(words), size=n))) for n in sizes]
 
 
-def commands() -> None:
-    from textcnn_v1.training.runs import RunOptions, train_run
+def commands(tiny: bool) -> None:
+    from textcnn_v1.hooks import Hook, Run
+    from textcnn_v1.runs.training import RunOptions, train_run
 
+    class Clock(Hook):
+        order, in_steps = 900, 0.0
+
+        def before_step(self, run: Run, feed_dict: dict) -> None:
+            self.in_steps -= time.perf_counter()
+
+        def after_step(self, run: Run) -> None:
+            self.in_steps += time.perf_counter()
+
+    data, steps, count, rounds = ("sample", 5, 100, 1) if tiny else ("mr", 1500, 100_000, 3)
     with tempfile.TemporaryDirectory() as folder:
-        run, old = Path(folder, "run"), Path(folder, "old")
-        started, ticks = time.perf_counter(), []
-        options = RunOptions(run, watch=lambda s: ticks.append((time.perf_counter(), s.evaluation)))
-        train_run(load_named("mr"), {"preset": "britz", "steps": 1500}, options)
-        whole = time.perf_counter() - started
-        plain = [now - before for (before, _), (now, dev) in pairwise(ticks) if not dev]
-        steps = 1500 * sum(plain) / len(plain)
-        rows = [
-            [
-                "training `britz` on MR for 1,500 steps",
-                f"{whole:.1f} s, {steps / whole:.0%} of it in steps",
-            ]
-        ]
+        run, old, clock = Path(folder, "run"), Path(folder, "old"), Clock()
+        settings, options = {"preset": "britz", "steps": steps}, RunOptions(run, hooks=[clock])
+        whole = timed(lambda: train_run(load_named(data), settings, options))
+        share = f"{whole:.1f} s, {clock.in_steps / whole:.0%} of it in steps"
+        rows = [[f"training `britz` on MR for {steps:,} steps", share]]
 
-        model, texts = textcnn_v1.load(run), made_up_texts(100_000, 39)
+        model, texts = textcnn_v1.load(run), made_up_texts(data, count, 39)
         ids = model.encode(texts)
-        pairs = [
-            (timed(lambda: model.predict(texts)), timed(lambda: model.logits(ids)))
-            for _ in range(3)
-        ]
-        raw, bare = map(median, zip(*pairs, strict=True))
-        rows.append(
-            ["100,000 raw texts to labels", f"{raw:.2f} s, {raw / bare:.2f}× ids to logits"]
-        )
+        work = (lambda: model.predict(texts), lambda: model.logits(ids))
+        raw, bare = np.median([list(map(timed, work)) for _ in range(rounds)], 0)
+        ratio = f"{raw:.2f} s, {raw / bare:.2f}× ids to logits"
+        rows.append([f"{count:,} raw texts to labels", ratio])
         model.export(old, "tf1")
+        for path in set(old.iterdir()) - {old / "checkpoints", old / "vocab"}:
+            path.unlink()  # What is left is a legacy run.
 
         timings: dict[str, list] = {
             "`import tensorflow`": [sys.executable, "-c", "import tensorflow"],
@@ -86,33 +85,25 @@ def commands() -> None:
             "`predict`, one text": [*PROGRAM, "predict", run, "--text", "a fine film"],
             "`predict`, one text, legacy run": [*PROGRAM, "predict", old, "--text", "a fine film"],
             "`explain`, one text": [*PROGRAM, "explain", run, "--text", "a fine film"],
-            "`eval` on MR": [*PROGRAM, "eval", run, "mr"],
+            "`eval` on MR": [*PROGRAM, "eval", run, data],
             "`compare A B`": [*PROGRAM, "compare", run, old],
         }
-        rounds = [[measure(*command).seconds for command in timings.values()] for _ in range(3)]
-        rows += [
-            [name, f"{s:.2f} s"] for name, s in zip(timings, np.median(rounds, 0), strict=True)
-        ]
-        for jobs in (1, 2):
-            cv = [
-                *PROGRAM,
-                "cv",
-                "cr",
-                "--folds",
-                4,
-                "--jobs",
-                jobs,
-                "--out",
-                Path(folder, str(jobs)),
-            ]
-            rows.append([f"`cv cr --folds 4 --jobs {jobs}`", f"{measure(*cv).seconds:.1f} s"])
+        times = [[measure(*command).seconds for command in timings.values()] for _ in range(rounds)]
+        rows += [[name, f"{s:.2f} s"] for name, s in zip(timings, np.median(times, 0), strict=True)]
+        cv = "cv sample --folds 2 --steps 2" if tiny else "cv cr --folds 4"
+        for jobs in (1,) if tiny else (1, 2):
+            cost = measure(*PROGRAM, *cv.split(), "--jobs", jobs, "--out", Path(folder, str(jobs)))
+            rows.append([f"`{cv} --jobs {jobs}`", f"{cost.seconds:.1f} s"])
     print_table(["work", "time"], rows)
 
 
-def scale() -> None:
-    texts = made_up_texts(1_000_000, 12)
-    files = {"100,000": texts[:100_000], "1,000,000": texts}
-    files["1,000,000 and a 5 MB line"] = [*texts[:500_000], "so long " * 625_000, *texts[500_000:]]
+def scale(tiny: bool) -> None:
+    count = 2000 if tiny else 1_000_000
+    texts, small = made_up_texts("sample" if tiny else "mr", count, 12), f"{count // 10:,}"
+    files = {small: texts[: count // 10]}
+    if not tiny:
+        long_line = [*texts[: count // 2], "so long " * 625_000, *texts[count // 2 :]]
+        files |= {f"{count:,}": texts, f"{count:,} and a 5 MB line": long_line}
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         for name, lines in files.items():
@@ -120,6 +111,6 @@ def scale() -> None:
             records = ({"text": text, "label": " the " in text} for text in lines)
             file.write_text("".join(json.dumps(record) + "\n" for record in records))
             train = measure(*PROGRAM, "train", file, "--epochs", 1, "--out", run)
-            predict = measure(*PROGRAM, "predict", Path(folder, "100,000"), file, "--json")
+            predict = measure(*PROGRAM, "predict", Path(folder, small), file, "--json")
             rows.append([name, *(f"{figure:,.0f}" for figure in (*train, *predict))])
     print_table(["short texts", "one epoch, s", "peak MB", "predict, s", "peak MB"], rows)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcnn_v1.config import Config
+from textcnn_v1.config import Sized
 
 HERE = Path(__file__).parent
 CONTENDERS = {
@@ -28,7 +28,7 @@ CONTENDERS = {
 
 class Work(NamedTuple):
     kind: str  # "step" or "predict"
-    config: Config
+    config: Sized
     ids: np.ndarray  # Those of one round.
     batch_size: int  # Texts in one timed call.
 
@@ -53,7 +53,7 @@ def _python(contender: str) -> str:
 
 def race(work: Work, names: list[str], rounds: int, onednn: bool = False) -> dict[str, Times]:
     """`onednn` is for our engines. Keras runs with TensorFlow's own choice for this processor."""
-    classes = work.config.sizes[2]
+    classes = work.config.num_classes
     labels = np.random.default_rng(0).integers(classes, size=len(work.ids))
     details = {"kind": work.kind, "config": asdict(work.config), "batch_size": work.batch_size}
     with tempfile.TemporaryDirectory() as folder:
