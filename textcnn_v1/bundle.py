@@ -85,7 +85,7 @@ class Bundle:
             raise TextCNNError(
                 self.vocabulary_fault
                 or f"No vocabulary was found for {self.prefix}, so it takes ids and not text. "
-                "Name the file with --vocab (vocab= in Python)."
+                "Name the file with `vocab`."
             )
         return self.vocabulary
 

@@ -120,7 +120,7 @@ class Classifier:
         if not self.stored.named and examples.label_set().isdisjoint(self.labels):
             raise TextCNNError(
                 f"The checkpoint does not name its {len(self.labels)} classes. Give the data's "
-                "names in column order with --labels; for Britz's, --labels negative,positive."
+                "names in column order with `labels`; for Britz's, `labels` negative,positive."
             )
         predicted = [tuple(p) if self.multi_label else (p,) for p in self.predict(examples.texts)]
         return metrics.report(examples.labels, predicted, self.labels, self.multi_label)

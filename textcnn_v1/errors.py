@@ -4,12 +4,15 @@ import re
 
 
 class TextCNNError(ValueError):
-    """A problem that the user can fix. The message says what it is and how."""
+    """A problem that the user can fix. The message says what it is and how.
+
+    It names an option as Python spells it, in backticks; the command line shows that as a flag.
+    """
 
 
 def require(owner: object, setting: str, holds: bool, what: str) -> None:
     if not holds:
-        raise TextCNNError(f"{setting} must be {what}, not {getattr(owner, setting)!r}.")
+        raise TextCNNError(f"`{setting}` must be {what}, not {getattr(owner, setting)!r}.")
 
 
 def cause_of(error: Exception) -> str:

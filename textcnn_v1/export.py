@@ -30,7 +30,7 @@ def export(model: Bundle, kind: str, out: Path) -> None:
     if model.family != OURS:
         model.require_rebuilt("export")
     if exists(out) and not (out.is_dir() and not any(out.iterdir())):
-        raise TextCNNError(f"{out} already exists. Pass another --out.")
+        raise TextCNNError(f"{out} already exists. Pass another `out`.")
     if not model.graph or model.graph.weights:  # It has none, or a legacy one with other names.
         model = replace(model, graph=unedited_literal(model.config), fit=Fit.OWN)
     assert model.graph is not None

@@ -22,12 +22,12 @@ def check_limits(config: Architecture, examples: int = 0) -> None:
     weights += features**2 if config.hidden_layer else 0
     batch_values = min(batch, examples) * length * (config.embedding_size + features)
     for size, limit, what, advice in (
-        (length, MAX_LENGTH, "tokens a text", "Cut the texts with --sequence-length."),
-        (words, MAX_VOCABULARY, "words in the vocabulary", "Use --preset default."),
+        (length, MAX_LENGTH, "tokens a text", "Cut the texts with `sequence_length`."),
+        (words, MAX_VOCABULARY, "words in the vocabulary", "Use `preset` default."),
         (classes, MAX_CLASSES, "classes", "Is the right column the label?"),
-        (weights, MAX_WEIGHTS, "weights", "Lower --embedding-size or --num-filters."),
-        (batch_values, MAX_BATCH_VALUES, "activations a batch", "Lower --batch-size."),
-        (examples * length, MAX_IDS, "ids in the padded data", "Lower --sequence-length."),
+        (weights, MAX_WEIGHTS, "weights", "Lower `embedding_size` or `num_filters`."),
+        (batch_values, MAX_BATCH_VALUES, "activations a batch", "Lower `batch_size`."),
+        (examples * length, MAX_IDS, "ids in the padded data", "Lower `sequence_length`."),
     ):
         if size > limit:
             raise TextCNNError(f"That makes {size:,} {what}; the limit is {limit:,}. {advice}")

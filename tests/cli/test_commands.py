@@ -2,11 +2,14 @@ import csv
 import io
 import json
 import os
+import re
 import sys
 
 import pytest
 
+import textcnn_v1
 from tests.shared import INPUTS, PROGRAM, ROOT, TINY_FLAGS, copy_of, succeed
+from textcnn_v1 import TextCNNError
 from textcnn_v1.cli.main import COMMANDS
 from textcnn_v1.data.named import load_data
 
@@ -16,6 +19,7 @@ CLEAN = INPUTS / "same" / "clean.csv"
 def test_help_and_usage_errors_do_not_import_tensorflow():
     program = f"""
 import contextlib, sys
+from textcnn_v1 import TextCNNError
 from textcnn_v1.cli.main import main
 helps = [[command, "-h"] for command in {list(COMMANDS)}]
 for arguments in [["--help"], ["train"], ["train", "absent.csv"], *helps]:
@@ -105,3 +109,17 @@ def test_a_damaged_run_is_named(cli, tmp_path, default_run, name):
     (run / name).write_bytes((run / name).read_bytes()[:40])
     result = cli("predict", run, "--text", "fine")
     assert result.status == 2 and f"{name} is damaged" in result.err
+
+
+def test_each_caller_hears_of_options_in_its_own_spelling(cli, sample):
+    assert "--resume needs --out" in cli("train", "sample", "--resume").err
+    with pytest.raises(TextCNNError, match="`resume` needs `out`"):
+        textcnn_v1.train(*sample, resume=True)
+
+
+def test_no_message_that_python_can_get_names_a_flag():
+    only_commands = ("cli", "experiments", "lessons", "formats", "readers", "named", "inspection")
+    for file in (ROOT / "textcnn_v1").rglob("*.py"):
+        if set(file.relative_to(ROOT).with_suffix("").parts).isdisjoint(only_commands):
+            code = re.sub(r'(?s)""".*?"""|#[^\n]*|replace\("--\w+"', "", file.read_text())
+            assert not re.search(r'[" ]--[a-z]', code), file

@@ -62,7 +62,7 @@ def test_gaussics_characters_are_padded_and_cut_at_the_front():
 
 @needs_shared
 def test_a_gbk_vocabulary_asks_for_its_encoding():
-    with pytest.raises(TextCNNError, match="not UTF-8.*--vocab-encoding"):
+    with pytest.raises(TextCNNError, match="not UTF-8.*`vocab_encoding`"):
         textcnn_v1.load(WILD / "gaussic-stacked").predict(["x"])
     model = textcnn_v1.load(WILD / "gaussic-stacked", vocab_encoding="gbk")
     assert model.encode([model.vocabulary.words[7]])[0, -1] == 7

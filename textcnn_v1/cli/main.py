@@ -3,6 +3,7 @@
 import argparse
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 
@@ -19,7 +20,7 @@ from textcnn_v1.cli import (
     reproduce,
     train,
 )
-from textcnn_v1.cli.output import NoteHandler, note
+from textcnn_v1.cli.output import note
 from textcnn_v1.environment import check_numpy
 from textcnn_v1.errors import TextCNNError
 
@@ -66,6 +67,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return run_program(lambda: COMMANDS[name].run(args))
 
 
+def _with_flags(message: str) -> str:
+    """The package names options as Python spells them: `init_from` is --init-from here."""
+    if "`" in message:
+        actions = (action for command in build_parser()[1].values() for action in command._actions)
+        flags = {
+            action.dest: action.option_strings[0] for action in actions if action.option_strings
+        }
+        return re.sub(r"`(\w+)`", lambda name: flags.get(name[1], name[0]), message)
+    return message
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(_with_flags(record.getMessage()))
+
+
 def run_program(work: Callable[[], int | None]) -> int:
     """Run with TensorFlow quiet and our notes on standard error; return the exit status."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -73,7 +90,7 @@ def run_program(work: Callable[[], int | None]) -> int:
     os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
     logging.getLogger("tensorflow").addFilter(lambda record: record.levelno >= logging.ERROR)
     logger = logging.getLogger("textcnn_v1")
-    logger.handlers, logger.propagate = [NoteHandler()], False
+    logger.handlers, logger.propagate = [_Notes()], False
     logger.setLevel(logging.INFO)
     try:
         check_numpy()
@@ -81,7 +98,7 @@ def run_program(work: Callable[[], int | None]) -> int:
         sys.stdout.flush()
         return status
     except TextCNNError as error:
-        note(f"error: {error}")
+        note(f"error: {_with_flags(str(error))}")
     except BrokenPipeError:  # As in `textcnn-v1 predict ... | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141

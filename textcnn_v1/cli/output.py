@@ -1,7 +1,6 @@
 """Printing: results to standard output, notes to standard error, users' text as plain text."""
 
 import json
-import logging
 import math
 import re
 import sys
@@ -26,11 +25,6 @@ def say(line: str = "") -> None:
 
 def note(line: str) -> None:
     print(printable(line), file=sys.stderr, flush=True)
-
-
-class NoteHandler(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        note(record.getMessage())
 
 
 def print_json(value: Any) -> None:

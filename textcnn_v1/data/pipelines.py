@@ -90,7 +90,7 @@ def _all_texts(dataset: Dataset, config: Config) -> list[str]:
     letters = [c for text in sample for c in text[:1000] if c.isalpha()]
     if 2 * sum(map(str.isascii, letters)) < len(letters):
         raise TextCNNError(
-            f"{dataset.source}: the cleaning of --preset {config.preset} keeps only ASCII letters, "
-            "and would erase most of this text. Use --preset default, which reads any script."
+            f"{dataset.source}: the cleaning of `preset` {config.preset} keeps only ASCII letters, "
+            "and would erase most of this text. Use `preset` default, which reads any script."
         )
     return texts

@@ -114,7 +114,7 @@ def prepare(
                 vectors = vectors.scaled(config.vector_length)
             config = replace(config, embedding_size=vectors.values.shape[1])
         elif config.vector_mode != "tuned":
-            raise TextCNNError(f"--vector-mode {config.vector_mode} needs --vectors.")
+            raise TextCNNError(f"`vector_mode` {config.vector_mode} needs `vectors`.")
     sizes = {"vocab_size": len(vocabulary), "num_classes": len(labels)}
     sized = Sized.of(config, sequence_length=vocabulary.length, **sizes)
     check_limits(sized, len(train) + len(dev))
@@ -177,6 +177,6 @@ def _encode(examples: Examples, name: str, vocabulary: Vocabulary, labels: Seque
     if cut := int(encoded.cut.sum()):
         log.warning(
             f"{cut:,} of {len(examples):,} {name} texts were cut to {vocabulary.room:,} tokens; "
-            "--sequence-length sets that."
+            "`sequence_length` sets that."
         )
     return Part(encoded.ids, Targets(examples.labels, labels))

@@ -39,7 +39,7 @@ def find_words(nearby: Iterable[list[Path]], size: int, hints: Hints) -> WordLis
             return ours[0]
         if len({tuple(found.words) for found in lists.values()}) > 1:
             listed = ", ".join(map(str, lists))
-            raise TextCNNError(f"Several vocabularies fit: {listed}. Choose one with --vocab.")
+            raise TextCNNError(f"Several vocabularies fit: {listed}. Choose one with `vocab`.")
         if lists:  # Of equal lists, the one that says most about itself.
             return max(lists.values(), key=lambda found: bool(found.pipeline))
     if faults:
@@ -55,7 +55,7 @@ def _sized(found: WordList, size: int, file: Path) -> WordList:
     if len(found.words) != size:
         raise TextCNNError(
             f"The vocabulary {file} has the wrong size: {len(found.words):,} words, for an "
-            f"embedding of {size:,} rows. Name the right file with --vocab."
+            f"embedding of {size:,} rows. Name the right file with `vocab`."
         )
     return found
 
@@ -110,7 +110,7 @@ def _find_labels(
         names = _given_labels(hints.labels, count, hints.encoding)
         if len(names) != count or len(set(names)) != count:
             raise TextCNNError(
-                f"--labels needs {count:,} different names, not {len(set(names)):,}."
+                f"`labels` needs {count:,} different names, not {len(set(names)):,}."
             )
         return names
     if found and found.labels and len(set(found.labels)) == count:

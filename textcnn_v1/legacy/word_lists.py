@@ -43,7 +43,7 @@ def read_list(path: Path, encoding: str | None) -> list[str]:
     try:
         return [line.strip() for line in read_lines(path, encoding)]
     except TextCNNError as error:
-        advice = str(error).replace("--encoding", "--vocab-encoding")
+        advice = str(error).replace("--encoding", "`vocab_encoding`")
         raise TextCNNError(advice.replace("often cp1252", "often gbk, cp1252")) from None
 
 

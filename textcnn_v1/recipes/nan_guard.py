@@ -29,5 +29,5 @@ class NanGuard(Hook):
         if not finite:
             raise TextCNNError(
                 f"Training diverged: the loss or a weight is NaN or infinite at step {run.step:,}. "
-                "Checkpoints from before it are intact. Try a lower --learning-rate."
+                "Checkpoints from before it are intact. Try a lower `learning_rate`."
             )

@@ -116,10 +116,10 @@ class RunFolder:
         if self.exists():
             if self._has_saved() or self.history().step:
                 raise TextCNNError(
-                    f"{self.path} already holds a run. Pass --resume, or another --out."
+                    f"{self.path} already holds a run. Pass `resume`, or another `out`."
                 )
         elif self.path.exists() and not (self.path.is_dir() and self._is_empty()):
-            raise TextCNNError(f"{self.path} exists and is not a run. Pass another --out.")
+            raise TextCNNError(f"{self.path} exists and is not a run. Pass another `out`.")
 
     def _is_empty(self) -> bool:
         return all(p.name in (_LOCK, f".run.json{PARTIAL}") for p in self.path.iterdir())

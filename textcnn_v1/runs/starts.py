@@ -62,12 +62,12 @@ def new_start(dataset: Dataset, settings: Mapping[str, Any], source: Bundle | No
     # Decay would erase every word that the new data does not have.
     config = replace(before, recipe=before.recipe | {"embedding_decay": 0.0}).changed(**settings)
     if changed := _differences(before, config, {*NETWORK, *_KEPT}):
-        raise TextCNNError(f"--init-from keeps the model's network, but {changed}.")
+        raise TextCNNError(f"`init_from` keeps the model's network, but {changed}.")
     labels, given = source.labels, label_names(dataset)
     if not source.named and len(given) == len(labels) and not set(given) <= set(labels):
         log.warning(
             f"The checkpoint does not name its classes. Its columns are taken as "
-            f"{', '.join(given[:10])}; --labels gives another order."
+            f"{', '.join(given[:10])}; `labels` gives another order."
         )
         labels = given
     data = prepare(dataset, config, source.require_vocabulary(), labels)
@@ -85,7 +85,7 @@ def resumed_start(
     if history.step and not saved.resumes:
         raise TextCNNError(
             f"{refusal} exactly: its recipe has changed since it was saved. "
-            "Start a new run from it with --init-from."
+            "Start a new run from it with `init_from`."
         )
     if saved.data_sha256 != dataset.fingerprint():
         raise TextCNNError(f"{refusal}: the data has changed since it began.")
@@ -98,7 +98,7 @@ def resumed_start(
     if changed := _differences(saved.config, config, config.as_dict().keys() - _EXTENDABLE):
         raise TextCNNError(f"{refusal} with changed settings: {changed}.")
     if history.step > (config.steps or history.step):
-        raise TextCNNError(f"{folder.path} is at step {history.step:,}, past --steps already.")
+        raise TextCNNError(f"{folder.path} is at step {history.step:,}, past `steps` already.")
     if best:
         if not set(saved.dev_rows or ()) < set(range(len(dataset.train))):
             raise TextCNNError(f"{folder.path / 'run.json'} is damaged: its dev rows do not exist.")
@@ -113,7 +113,7 @@ def resumed_start(
     if (saved.init_from and not source) or (
         config.vectors and "vectors" not in settings and not source
     ):
-        lacking = "--init-from" if saved.init_from else "--vectors"
+        lacking = "`init_from`" if saved.init_from else "`vectors`"
         raise TextCNNError(f"{folder.path} has no checkpoint yet. Pass its {lacking} again.")
     if source:
         return new_start(dataset, config.as_dict(), source)

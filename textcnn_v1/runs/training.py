@@ -58,10 +58,10 @@ def train_run(dataset: Dataset, settings: Mapping[str, Any], options: RunOptions
     settings = {name: value for name, value in settings.items() if value is not None}
     check_engine(options.engine)
     if options.network and options.init_from:
-        raise TextCNNError("--init-from keeps the model's network, so it takes no other.")
+        raise TextCNNError("`init_from` keeps the model's network, so it takes no other.")
     if options.out is None:
         if options.resume:
-            raise TextCNNError("--resume needs --out, the run to resume.")
+            raise TextCNNError("`resume` needs `out`, the run to resume.")
         return Training(new_start(dataset, settings, options.init_from), options).in_memory()
 
     folder = RunFolder(options.out)
@@ -113,7 +113,7 @@ class Training(Hook):
             if before.fit is not fit or not (fit is Fit.OWN or same_answers(before, self.graph)):
                 raise TextCNNError(
                     "Cannot resume with another network than the run began with. "
-                    "Pass the same function as network=, or use the same model.py."
+                    "Pass the same `network`, or use the same model.py."
                 )
             self.best = replace(before, graph=self.graph, settings=self.best.settings, saved={})
 
@@ -144,14 +144,14 @@ class Training(Hook):
             if interrupts.came:
                 log.warning(
                     f"Stopped, with step {start.history.step:,} saved in {folder.path}. "
-                    "To go on, train as before, with --resume."
+                    "To go on, train as before, with `resume`."
                 )
                 raise KeyboardInterrupt
             draw_curves(start.history, data.config.multi_label, folder.path / "curves.png")
         except (OSError, tf.errors.OpError) as error:
             raise TextCNNError(
                 f"Training into {folder.path} stopped: {cause_of(error)}. The last good checkpoint "
-                "is intact; if the disk is full, make room and pass --resume."
+                "is intact; if the disk is full, make room and pass `resume`."
             ) from error
         return outcome
 
