@@ -8,6 +8,7 @@ from typing import Any
 
 from textcnn_v1.cli import options
 from textcnn_v1.cli.output import note, print_json, print_table, say
+from textcnn_v1.errors import TextCNNError
 from textcnn_v1.experiments.published import KIM_VARIANTS, KIM_VECTORS, SETS, VARIANTS
 
 BLOG_SEEDS = 3
@@ -24,13 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             flag,
             nargs="+",
             type=_some_of(choices),
-            default=[list(usual)],
             metavar="NAME",
             help=f"of {', '.join(choices)} (default: the first {len(usual)})",
         )
-    kim.add_argument(
-        "--vectors", default=KIM_VECTORS, metavar="SOURCE", help="default: his GoogleNews word2vec"
-    )
+    kim.add_argument("--vectors", metavar="SOURCE", help="default: his GoogleNews word2vec")
     options.add_sweep(parser)
 
 
@@ -45,6 +43,9 @@ def _some_of(choices: Collection[str]) -> Callable[[str], list[str]]:
 
 
 def run(args: argparse.Namespace) -> None:
+    others = {"blog": ("sets", "variants", "vectors"), "kim": ("quick", "plot")}[args.what]
+    if given := [name for name in others if getattr(args, name)]:
+        raise TextCNNError(f"reproduce {args.what} takes no --{given[0]}.")
     (_blog if args.what == "blog" else _kim)(args)
 
 
@@ -86,7 +87,11 @@ def _blog(args: argparse.Namespace) -> None:
 def _kim(args: argparse.Namespace) -> None:
     from textcnn_v1.experiments.kim import reproduce_kim
 
-    sets, variants = (list(dict.fromkeys(sum(n, []))) for n in (args.sets, args.variants))
+    chosen = ((args.sets, SETS), (args.variants, KIM_VARIANTS))
+    sets, variants = (list(dict.fromkeys(sum(given or [], []) or usual)) for given, usual in chosen)
+    if args.vectors and not any(VARIANTS[variant].pretrained for variant in variants):
+        raise TextCNNError("None of these --variants uses --vectors.")
+    args.vectors = args.vectors or KIM_VECTORS
     cells = reproduce_kim(options.sweep(args), sets, variants, args.vectors)
     if args.json:
         print_json({"cells": cells})
