@@ -1,6 +1,10 @@
+import json
+import re
+
 import pytest
 
 from tests.shared import INPUTS, TINY_FLAGS, needs_shared
+from textcnn_v1.data import vectors
 from textcnn_v1.data.named import load_named
 from textcnn_v1.experiments import blog, kim
 from textcnn_v1.experiments.folds import make_folds
@@ -68,3 +72,38 @@ def test_kims_table_names_other_vectors(cli, tmp_path, monkeypatch):
     assert (static["published"], len(static["runs"])) == (92.8, 2)
     assert static["difference"] == pytest.approx(sum(static["runs"]) / 2 - 92.8)
     assert 85 < tfidf["accuracy"] < 93
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "kim --quick",
+        "kim --plot a.png",
+        "kim --variants rand --vectors glove",
+        "blog --sets mr",
+        "blog --variants rand",
+        "blog --vectors glove",
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(cli, command):
+    result = cli("reproduce", *command.split())
+    assert result.status == 2 and re.findall("--[a-z]+", command)[-1] in result.err
+
+
+def test_a_damaged_fold_is_named(cli, tmp_path):
+    cli(*CV, "--jobs", 1)
+    file = next(tmp_path.glob("runs/folds/*.json"))
+    whole = json.loads(file.read_text())
+    wrong = [whole | {key: "20"} for key in whole if key != "name"]
+    for content in (None, [], {"cpu_seconds": 1}, *wrong):
+        file.write_text(json.dumps(content))
+        result = cli(*CV, "--jobs", 1)
+        assert result.status == 2 and f"{file.name} is damaged" in result.err
+
+
+def test_a_vector_file_is_read_once_for_all_folds(cli, tmp_path, monkeypatch):
+    (tmp_path / "v.txt").write_text("good 1 2\nBad 2 1\nzyzzyva 3 3\n")
+    opened, real = [], vectors.open_vector_file
+    monkeypatch.setattr(vectors, "open_vector_file", lambda path: opened.append(path) or real(path))
+    assert cli(*CV, "--jobs", 1, "--vectors", "v.txt").status == 0
+    assert len(opened) == 1

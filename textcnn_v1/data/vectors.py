@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -19,16 +20,31 @@ NAMED_VECTORS = {  # The release, and the checksum of its file.
 }
 
 
-def read_vectors(source: str, wanted: Collection[str], extra: int = 0) -> dict[str, np.ndarray]:
+type Found = dict[str, np.ndarray]
+
+
+def read_vectors(source: str, wanted: Collection[str], extra: int = 0) -> Found:
     """Float32 vectors of the wanted words that `source` has, and of its first `extra` others.
 
     `source` is a file, a key of `NAMED_VECTORS`, `spacy:MODEL` or the folder of a spaCy model.
     A lower-case word that the source has only with capitals takes the first such entry.
     """
+    return select(read_entries(source, wanted, extra), wanted, extra)
+
+
+def read_entries(source: str, wanted: Collection[str], extra: int) -> Found:
+    """In the source's order and spelling: enough to `select` from for any of the wanted words."""
     if source.startswith("spacy:") or (os.path.isdir(source) and source not in NAMED_VECTORS):
-        return _select(*open_spacy_vectors(source.removeprefix("spacy:")), wanted, extra, source)
+        return _parsed(*open_spacy_vectors(source.removeprefix("spacy:")), wanted, extra, source)
     with open_vector_file(_path_of(source)) as (entries, parse):
-        return _select(entries, parse, wanted, extra, source)
+        return _parsed(entries, parse, wanted, extra, source)
+
+
+def select(entries: Found, wanted: Collection[str], extra: int) -> Found:
+    wanted = set(wanted)
+    others = set(islice((word for word in entries if word not in wanted), extra))
+    capitalised = {w.lower(): entries[w] for w in reversed(entries) if w.lower() in wanted}
+    return capitalised | {w: vector for w, vector in entries.items() if w in wanted or w in others}
 
 
 def _path_of(source: str) -> Path:
@@ -48,13 +64,13 @@ def _path_of(source: str) -> Path:
     return Path(source)
 
 
-def _select[Raw](
+def _parsed[Raw](
     entries: Iterable[tuple[str, Raw]],
     parse: Callable[[Raw], np.ndarray],
     wanted: Collection[str],
     extra: int,
     source: str,
-) -> dict[str, np.ndarray]:
+) -> Found:
     """`Raw` is a vector as its source holds it, not yet turned into numbers."""
 
     def vector(word: str, raw: Raw) -> np.ndarray:
@@ -70,16 +86,9 @@ def _select[Raw](
             "number. Correct it, or get the file again."
         )
 
-    wanted = set(wanted)
-    exact: dict[str, np.ndarray] = {}
-    capitalised: dict[str, np.ndarray] = {}
+    wanted, found = set(wanted), {}
     for word, raw in entries:
-        if word in exact:
-            continue
-        if word in wanted or extra > 0:
-            exact[word] = vector(word, raw)
+        if word not in found and (word in wanted or extra > 0 or word.lower() in wanted):
+            found[word] = vector(word, raw)
             extra -= word not in wanted
-        lower = word.lower()
-        if lower in wanted and lower not in exact and lower not in capitalised:
-            capitalised[lower] = vector(word, raw)
-    return capitalised | exact
+    return found

@@ -8,10 +8,11 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 import joblib
 import numpy as np
+from msgspec import Meta
 
 from textcnn_v1 import __version__
 from textcnn_v1.classifier import Classifier
@@ -20,17 +21,34 @@ from textcnn_v1.data.examples import Dataset, Examples
 from textcnn_v1.data.pipelines import PIPELINES
 from textcnn_v1.data.prepare import prepare
 from textcnn_v1.data.tokens import tokenizer
-from textcnn_v1.data.vectors import read_vectors
+from textcnn_v1.data.vectors import Found, read_entries, select
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.experiments.baseline import tfidf_report
-from textcnn_v1.files import exists, read_json, write_json
+from textcnn_v1.files import checked, exists, read_json, write_json
 from textcnn_v1.runs.starts import Start
 from textcnn_v1.runs.training import RunOptions, Training
 
 log = logging.getLogger(__name__)
 
 type Result = dict[str, Any]
-_SCORES = ("examples", "accuracy", "macro_f1", "micro_f1")
+
+
+class Scores(TypedDict):
+    """What a result has if its fold has a test part."""
+
+    examples: int
+    accuracy: float
+    macro_f1: float
+    micro_f1: float
+
+
+class Curve(TypedDict):
+    """What a result has if its fold trains a network."""
+
+    steps: int
+    best_step: int
+    dev_accuracy: float
+    dev_curve: Annotated[list[tuple[int, float]], Meta(min_length=1)]
 
 
 @dataclass(frozen=True)
@@ -73,7 +91,7 @@ class Sweep:
                 for done, (i, result) in enumerate(parallel(tasks), 1):
                     write_json(paths[i], {"name": folds[i].name, **result})
                     log.info(f"Finished {folds[i].name} ({done} of {len(waiting)}).")
-        return [read_json(path) for path in paths]
+        return list(map(_read_result, paths, folds, strict=True))
 
     def _task(self, index: int, fold: Fold, vectors: _VectorCache) -> Any:
         if fold.config is None:
@@ -101,6 +119,13 @@ class Sweep:
             yield
 
 
+def _read_result(path: Path, fold: Fold) -> Result:
+    saved = read_json(path, dict[str, Any])
+    result = {"cpu_seconds": checked(saved.get("cpu_seconds"), float, path)}
+    result |= checked(saved, Scores, path) if fold.dataset.test else {}
+    return result | (checked(saved, Curve, path) if fold.config else {})
+
+
 def _timed(index: int, work: Any, *arguments: Any) -> tuple[int, Result]:
     started = time.process_time()
     return index, {**work(*arguments), "cpu_seconds": time.process_time() - started}
@@ -108,7 +133,7 @@ def _timed(index: int, work: Any, *arguments: Any) -> tuple[int, Result]:
 
 def _run_baseline(fold: Dataset) -> Result:
     report = tfidf_report(fold)
-    return {key: report[key] for key in _SCORES}
+    return {key: report[key] for key in Scores.__annotations__}
 
 
 def _run_network(start: Start, test: Examples | None, engine: str) -> Result:
@@ -124,7 +149,7 @@ def _run_network(start: Start, test: Examples | None, engine: str) -> Result:
     if test:
         with Classifier(stored, engine, threads=1) as model:
             report = model.evaluate(test.texts, test.labels)
-        result |= {key: report[key] for key in _SCORES}
+        result |= {key: report[key] for key in Scores.__annotations__}
     return result
 
 
@@ -133,23 +158,18 @@ class _VectorCache:
 
     def __init__(self, folds: Sequence[Fold]) -> None:
         words: dict[str, set[str]] = {}
-        extra: set[str] = set()
+        extra = 0
         for fold in folds:
             if fold.config and (source := fold.config.vectors):
-                vocabulary = PIPELINES[fold.config.pipeline].fit(
-                    fold.dataset, fold.dataset.train.texts, fold.config
-                )
-                tokens = map(tokenizer(vocabulary.tokenizer), fold.dataset.train.texts)
+                pipeline, texts = PIPELINES[fold.config.pipeline], fold.dataset.train.texts
+                vocabulary = pipeline.fit(fold.dataset, texts, fold.config)
+                tokens = map(tokenizer(vocabulary.tokenizer), texts)
                 words.setdefault(source, set()).update(vocabulary.words, *tokens)
-                if vocabulary.tokenizer == "unicode":
-                    extra.add(source)
-        self.wanted = {source: read_vectors(source, words[source]) for source in words}
-        self.frequent = {source: read_vectors(source, (), 100_000) for source in extra}
+                extra = max(extra, pipeline.extra_vectors)
+        self.entries = {source: read_entries(source, words[source], extra) for source in words}
 
-    def read(self, source: str, wanted: Collection[str], extra: int) -> dict[str, np.ndarray]:
-        known = self.wanted[source]
-        found = {word: known[word] for word in wanted if word in known}
-        return {**self.frequent[source], **found} if extra else found
+    def read(self, source: str, wanted: Collection[str], extra: int) -> Found:
+        return select(self.entries[source], wanted, extra)
 
 
 @contextmanager
