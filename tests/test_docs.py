@@ -3,6 +3,7 @@
 import ast
 import re
 import shlex
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -13,9 +14,19 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "docs
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
-def outline(text):
-    """The words of some output, without its figures, which vary between processors."""
-    return set(re.findall(r"[A-Za-z]+", text.partition("\n")[0]))
+def assert_same_output(printed, shown):
+    """Words must be the same and figures near, since training differs between processors."""
+    figure = r"[-+]?\d[\d,]*(?:\.\d+)?(?:e-\d+)?"
+    timeless = (re.sub(r"in \d+ s\.", "", text) for text in (printed, shown))
+    ours, theirs = (re.split(f"({figure})", re.sub(r"--+", "", text)) for text in timeless)
+    if "= the logit" in shown:  # The weaker phrases may change places.
+        ours, theirs = ours[:5] + ours[-1:], theirs[:5] + theirs[-1:]
+    assert "".join(ours[::2]).split() == "".join(theirs[::2]).split()
+    if "Trained" not in shown and "| tensor" not in shown:
+        ours, theirs = (
+            [float(x.replace(",", "")) for x in parts[1::2]] for parts in (ours, theirs)
+        )
+        assert ours == pytest.approx(theirs, rel=0.1, abs=3)
 
 
 @each_page
@@ -28,7 +39,7 @@ def test_commands_and_snippets_run(page, cli, tmp_path):
         for command, shown in re.findall(r"(?ms)^\$ textcnn-v1 ([^\n]*)\n(.*?)(?=^\$|\Z)", block):
             result = cli(*shlex.split(command))
             assert result.status == 0, result.err
-            assert outline(result.out) == outline(shown)
+            assert_same_output(result.out, shown)
         # These need downloads or the reader's own files, so they are only parsed.
         for command in re.findall(r"(?m)^textcnn-v1 (.*)", block):
             name, *arguments = shlex.split(command, comments=True)
@@ -51,9 +62,16 @@ def test_imports_run_one_way():
     table = (ROOT / "docs/code.md").read_text().partition("| job |")[2].partition("\n\n")[0]
     rows = enumerate(re.findall(r"(?m)^\| ([^|]*)", table))
     order = {name: row for row, cell in rows for name in re.findall(r"`(\w+)/?`", cell)}
-    for file in (ROOT / "textcnn_v1").rglob("*.py"):
-        own = file.relative_to(ROOT / "textcnn_v1").with_suffix("").parts[0]
-        for node in ast.walk(ast.parse(file.read_bytes())) if not own.startswith("__") else ():
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("textcnn_v1"):
-                used = [*node.module.split("."), node.names[0].name][1]
-                assert used.startswith("__") or order[used] <= order[own], (file, used)
+    package, imports = ROOT / "textcnn_v1", {}
+    modules = {
+        ".".join(f.relative_to(package).with_suffix("").parts): f for f in package.rglob("*.py")
+    }
+    assert {name.partition(".")[0] for name in modules} - {"__init__", "__main__"} == order.keys()
+    for name, file in modules.items():
+        nodes = [n for n in ast.walk(ast.parse(file.read_bytes())) if isinstance(n, ast.ImportFrom)]
+        named = {f"{n.module}{end}" for n in nodes for a in n.names for end in ("", f".{a.name}")}
+        imports[name] = {n.removeprefix("textcnn_v1.") for n in named if "textcnn_v1." in n}
+        imports[name] &= modules.keys()
+        for used in imports[name] if not name.startswith("__") else ():
+            assert order[used.partition(".")[0]] <= order[name.partition(".")[0]], (name, used)
+    TopologicalSorter(imports).prepare()  # It refuses a cycle.
