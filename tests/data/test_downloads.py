@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pooch
 import pytest
 
+from tests.test_permissions import barred
 from textcnn_v1.data import downloads
 from textcnn_v1.data.downloads import fetch
 from textcnn_v1.errors import TextCNNError
@@ -57,7 +58,7 @@ def test_a_file_is_downloaded_once(server, cache):
     "path, checksum, cause",
     [
         ("/absent", CHECKSUM, "HTTP 404"),
-        ("/cut", CHECKSUM, "set.all"),
+        ("/cut", CHECKSUM, "cut short"),
         ("/file", "md5:" + "0" * 32, "wrong checksum"),
     ],
 )
@@ -73,7 +74,34 @@ def test_offline_the_message_says_what_to_put_where(cache):
         url = f"http://127.0.0.1:{deaf.getsockname()[1]}/file"
         with pytest.raises(TextCNNError) as caught:
             fetch("set.all", url, CHECKSUM)
+    assert "(no connection)" in str(caught.value)
     assert f"Get it from {url} and save it as {cache / 'set.all'}" in str(caught.value)
+
+
+def test_a_dead_proxy_is_named(server, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setenv("NO_PROXY", "")
+        with pytest.raises(TextCNNError, match="the proxy failed"):
+            fetch("set.all", server.url + "/file", CHECKSUM)
+
+
+def test_a_download_has_the_mode_of_any_new_file(server):
+    before = os.umask(0o027)
+    try:
+        assert fetch("set.all", server.url + "/file", CHECKSUM).stat().st_mode & 0o777 == 0o640
+    finally:
+        os.umask(before)
+
+
+def test_a_read_only_cache_serves_what_it_has_and_names_the_cause(server, cache):
+    path = fetch("set.all", server.url + "/file", CHECKSUM)
+    with barred(cache, 0o555):
+        assert fetch("set.all", server.url + "/file", CHECKSUM) == path
+        with pytest.raises(TextCNNError, match="other.all: Permission denied. Set TEXTCNN_V1_DATA"):
+            fetch("other.all", server.url + "/file", CHECKSUM)
 
 
 def test_a_different_file_of_the_same_name_is_kept(server, cache):

@@ -1,10 +1,16 @@
 """Files that are downloaded once, checked, and kept in a cache folder."""
 
 import os
+import shutil
+import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from textcnn_v1.errors import TextCNNError
+from textcnn_v1.errors import TextCNNError, cause_of
+
+if TYPE_CHECKING:
+    from requests import RequestException
 
 CACHE_VARIABLE = "TEXTCNN_V1_DATA"
 _SLOW_TO_HASH = 100_000_000  # Bytes. A larger file is hashed again only after it changes.
@@ -27,7 +33,7 @@ def fetch(name: str, url: str, checksum: str) -> Path:
             _download(path, url, checksum)
     except OSError as error:
         raise TextCNNError(
-            f"Cannot use {path}: {error.strerror}. Set {CACHE_VARIABLE} to another folder."
+            f"Cannot use {path}: {cause_of(error)}. Set {CACHE_VARIABLE} to another folder."
         ) from error
     return path
 
@@ -42,14 +48,40 @@ def _download(path: Path, url: str, checksum: str) -> None:
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        pooch.retrieve(url, checksum, fname=path.name, path=path.parent)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+            file, new = Path(folder, path.name), Path(folder, ".new")
+            pooch.retrieve(url, checksum, fname=file.name, path=folder)
+            new.touch()  # pooch's files are private. A shared cache needs the mode of any new file.
+            shutil.copymode(new, file)
+            file.replace(path)
     except RequestException as error:
-        cause = "no connection" if error.response is None else f"HTTP {error.response.status_code}"
+        cause = _cause(error)
         raise TextCNNError(f"Could not download {path.name} ({cause}). {advice}") from error
     except ValueError as error:
         raise TextCNNError(
             f"The download of {path.name} had the wrong checksum and was discarded. {advice}"
         ) from error
+
+
+def _cause(error: RequestException) -> str:
+    from requests import exceptions
+
+    if error.response is not None:
+        return f"HTTP {error.response.status_code}"
+    causes = {
+        exceptions.ProxyError: "the proxy failed; check https_proxy and http_proxy",
+        exceptions.SSLError: "the secure connection failed; check the certificates",
+        exceptions.ChunkedEncodingError: "the transfer was cut short; try again",
+        exceptions.Timeout: "the server did not answer in time",
+    }
+    for kind, cause in causes.items():
+        if isinstance(error, kind):
+            return cause
+    if isinstance(error, exceptions.ConnectionError):
+        # One that was never made has a request; one that broke off later has none, or was aborted.
+        made = error.request is None or "aborted" in str(error)
+        return causes[exceptions.ChunkedEncodingError] if made else "no connection"
+    return cause_of(error)
 
 
 def _verify(path: Path, url: str, checksum: str) -> None:
