@@ -7,7 +7,7 @@ import pytest
 
 from tests.shared import ROOT, SHARED, needs_shared
 from textcnn_v1.data.named import load_data, load_named, mr_files
-from textcnn_v1.data.readers import ReadOptions, read_examples
+from textcnn_v1.data.readers import ReadOptions, read_dataset
 from textcnn_v1.errors import TextCNNError
 
 INPUTS = ROOT / "tests" / "inputs"
@@ -56,7 +56,7 @@ def test_label_numbers_have_the_right_names():
 
 @needs_shared
 def test_mr_has_its_positive_file_first():
-    data, files = load_named("mr"), read_examples(mr_files())
+    data, files = load_named("mr"), read_dataset(mr_files()).train
     assert data.label_names == ("negative", "positive")
     assert data.train.labels == [("positive",)] * 5_331 + [("negative",)] * 5_331
     assert files.labels == [("pos",)] * 5_331 + [("neg",)] * 5_331

@@ -1,6 +1,7 @@
 """Labelled data: the stored inputs, and the forms that people and programs give them."""
 
 import csv
+import gzip
 import io
 import json
 import tracemalloc
@@ -11,13 +12,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.shared import ROOT
-from textcnn_v1.data.readers import ReadOptions, read_examples, read_texts
+from textcnn_v1.data.readers import NO_OPTIONS, ReadOptions, read_dataset, read_records
 from textcnn_v1.errors import TextCNNError
 
 INPUTS = ROOT / "tests" / "inputs"
 with open(INPUTS / "same" / "clean.csv", encoding="utf-8") as file:
     CLEAN = [(row["text"], row["label"]) for row in csv.DictReader(file)]
 FLIPPED = [(label, text) for text, label in CLEAN]
+
+
+def read_examples(paths, options=NO_OPTIONS):
+    return read_dataset(paths, options).train
+
+
+def read_texts(path, options=NO_OPTIONS):
+    return [text for text, _ in read_records(path, options)]
 
 
 def pairs(*paths, **options):
@@ -60,7 +69,7 @@ def test_stored_forms_hold_the_same_examples(path):
     [
         ("windows-1252.csv", ["line 4 is not UTF-8", "--encoding"]),
         ("label-missing.csv", ["line 8 has no label"]),
-        ("label-case.csv", ["'Good' (line 8)", "'good'", "only in case"]),
+        ("label-case.csv", ["line 8 has the label 'Good'", "line 2 has 'good'", "only in case"]),
         ("unclear-columns.csv", ["'a', 'b', 'c', 'd'", "--text-column", "--label-column"]),
         ("open-quote.csv", ["the quote opened on line 6 is never closed"]),
         ("header-only.csv", ["there are no examples"]),
@@ -74,8 +83,8 @@ def test_stored_faults_are_named(name, parts):
 def test_options_settle_stored_faults():
     refused = INPUTS / "refused"
     assert pairs(refused / "windows-1252.csv", encoding="cp1252") == CLEAN
-    assert pairs(refused / "unclear-columns.csv", text_column="a", label_column="C") == CLEAN
-    assert pairs(refused / "unclear-columns.csv", text_column="1", label_column="3") == CLEAN
+    assert pairs(refused / "unclear-columns.csv", text_column=["a"], label_column=["C"]) == CLEAN
+    assert pairs(refused / "unclear-columns.csv", text_column=["1"], label_column=["3"]) == CLEAN
 
 
 def test_one_label_is_left_for_training_to_refuse():
@@ -102,14 +111,18 @@ FORMS = {
     "header.txt": table(HEADED),
     "empty-columns.CSV": table([(*row, "", "") for row in HEADED]),
     "index.csv": table([("", "text", "label"), *((i, *row) for i, row in enumerate(CLEAN))]),
-    "joined.csv": "\ufeff" + table(HEADED[:5]) + "\ufeff" + table([HEADED[0], *HEADED[5:]]),
     "usual-names.csv": table([("Review", "Sentiment"), *CLEAN]),
     "one-usual-name.csv": table([("text", "good"), *CLEAN]),
     "unknown-names.csv": table([("Kritik", "Urteil"), *CLEAN]),
     "label-last.csv": table(CLEAN),
     "label-first.csv": table(FLIPPED),
     "no-suffix": RAW_TABS,
-    "title-without-header.tsv": "Spring export\t\n\t\n" + RAW_TABS,
+    "details.csv": "Exported by,Ada\nSource,web shop\n\n" + table(HEADED),
+    "pandas-numbers.csv": table([(0, 1), *CLEAN]),
+    "space-after-comma.csv": "text, label\n"
+    + "".join(f"{table([[a]]).strip()}, {b}\n" for a, b in CLEAN),
+    "array.txt": json.dumps([{"text": a, "label": b} for a, b in CLEAN], indent=1),
+    "dbpedia.csv": "".join(f"__label__{b} , {a}\n" for a, b in CLEAN),
     "spaces.csv": "text , label \n" + table([(f"{text} ", f" {label}") for text, label in CLEAN]),
     "keys.txt": "\n\n".join(json.dumps({"id": 1, "Label": b, "Text": a}) for a, b in CLEAN),
 }
@@ -126,25 +139,47 @@ FAULTS = {
     "comma.csv": ("text,label\nfine,good\nslow, long,bad\n", "line 3 has 3 cells, not 2"),
     "quote.csv": ('text,label\n"open,bad\n"shut, so",good\n', "quote opened on line 2"),
     "after-two-lines.csv": ('text,label\n"a\nb",good\nc,\n', "line 4 has no label"),
-    "sorted.csv": (table([*CLEAN[:3], HEADED[0], *CLEAN[3:]]), "header is on line 4"),
-    "maybe-header.csv": (table([("a", "b"), *CLEAN, ("odd", "rare")]), "line 1 is a header"),
+    "sorted.csv": (table([*CLEAN[:3], HEADED[0], *CLEAN[3:]]), "--header 4"),
+    "maybe-header.csv": (table([("a", "b"), *CLEAN, ("odd", "rare")]), "--header none"),
     "ids.csv": (table((i, text) for i, (text, _) in enumerate(CLEAN)), "not clear which column"),
     "two-texts.csv": ("review,comment,label\na,b,good\n", "not clear which column"),
     "texts-only.csv": ("text\nfine\nslow\n", "no column of labels"),
     "no-texts.csv": ("text,label\n,good\n,bad\n", "every text is empty"),
-    "full-stop.csv": ("text,label\na,good\nb,good.\n", "'good.' (line 3)"),
-    "decimal.csv": ("text,label\na,1\nb,1.0\n", "'1.0' (line 3)"),
+    "full-stop.csv": ("text,label\na,good\nb,good.\n", "line 3 has the label 'good.'"),
+    "short.csv": ("id,text,label,year\n1,a,x,2020\nb,y,2021\n", "line 3 has 3 cells, not 4"),
+    "spilt.csv": ("text,label,,\nfine,good,,\nslow, long,bad,\n", "line 3 has 4 cells, not 2"),
+    "swallowed.csv": ('text,label\na,x\nb,y\n"c,x\nd",y\n', "line 4 opens a quote"),
+    "title.tsv": ("Spring export\t\n\t\n" + RAW_TABS, "line 1 has no text"),
+    "groups.csv": ("Input,Output\n" + table(HEADED), "--header 2"),
+    "survey.csv": (table([("What did you think of the film?", "Verdict"), *CLEAN]), "--header 1"),
+    "links.csv": (
+        table([("text", "url"), *((a, f"u{i}") for i, (a, _) in enumerate(CLEAN))]),
+        "--label-column",
+    ),
+    "dirty-flags.csv": ("text,food,staff,price\na,1,0,0\nb,0,1,yes\n", "--label-column"),
+    "flag-called-target.csv": ("text,food,staff,target\na,1,0,0\nb,0,1,1\n", "--label-column"),
+    "syntax.json": ('[\n{"text": "a"},\n{"text" "b"}]', "line 3 is not valid JSON"),
+    "middle.txt": ("17 __label__a it was fine\n18 __label__b it was slow\n", "--label-separator"),
+    "by-column.json": ('{"text": {"0": "a"}, "label": {"0": "x"}}', "line 1 needs a string"),
+    "cut.csv.gz": (gzip.compress(table(HEADED).encode())[:60], "not a sound .gz"),
+    "text.parquet": (table(HEADED), "not a sound .parquet"),
     "empty.csv": ("", "no examples"),
     "plain.txt": ("fine, really\nslow, sadly\n", "its lines have no labels"),
     "gap.txt": ("__label__a fine\n\nslow\n", "line 3 has no label"),
-    "broken.jsonl": ('{"text": "a", "label": "x"}\n{"text": "b",\n', "line 2 is not a JSON"),
-    "array.json": ('[{"text": "a", "label": "x"}]', "one whole object on each line"),
+    "broken.jsonl": ('{"text": "a", "label": "x"}\n{"text": "b",\n', "line 2 is not valid JSON"),
+    "array.json": ('[{"text": "a", "label": "x"}, ["b", "y"]]', "item 2 is not a JSON object"),
     "nan.jsonl": ('{"text": "a", "label": NaN}', "line 1 has no label"),
-    "null.jsonl": ('{"text": null, "label": "x"}', "line 1 needs a string under 'text'"),
-    "nested.jsonl": ('{"text": "a", "label": {"x": 1}}', "line 1: a label is"),
-    "flags.jsonl": ('{"text": "a", "labels": [0, 1, 0]}', "lists a label twice"),
-    "wide.csv": (table(HEADED).encode("utf-16"), "--encoding utf-16"),
-    "book.xlsx": (b"PK\x03\x04\x14\x00\x06\x00", "Save a spreadsheet as CSV"),
+    "absent.jsonl": (
+        '{"text": "a", "label": "x"}\n{"label": "x"}',
+        "line 2 needs a string under 'text'",
+    ),
+    "nested.jsonl": ('{"text": "a", "label": {"x": 1}}', "line 1 has a label that is no name"),
+    "flags.jsonl": (
+        '{"text": "a", "tags": [0, 1, 0]}\n{"text": "b", "tags": [1]}',
+        "lists a label twice",
+    ),
+    "wide.csv": (table(HEADED).encode("utf-16"), "--encoding"),
+    "book.xlsx": (b"PK\x03\x04\x14\x00\x06\x00", "not a sound .xlsx"),
 }
 
 
@@ -159,16 +194,21 @@ def test_wrong_paths_and_options_are_named(write, tmp_path):
     path = write("data.csv", table(HEADED))
     assert "Cannot read" in refusal(tmp_path / "absent.csv")
     assert "--encoding klingon is unknown" in refusal(path, encoding="klingon")
-    assert "no column is called body" in refusal(path, text_column="body")
-    assert "no column is called 3" in refusal(path, label_column="3")
-    assert "not clear which column" in refusal(path, text_column="1", label_column="1")
+    assert "no column is called body" in refusal(path, text_column=["body"])
+    assert "no column is called 3" in refusal(path, label_column=["3"])
+    assert "not clear which column" in refusal(path, text_column=["1"], label_column=["1"])
+
+
+def test_joined_files_may_repeat_their_header(write):
+    joined = "\ufeff" + table(HEADED[:5]) + "\ufeff" + table([HEADED[0], *HEADED[5:]])
+    assert pairs(write("joined.csv", joined)) == CLEAN
 
 
 def test_a_footer_is_not_a_class(write):
     rows = "good\tA fine film\nbad\tA dull film\ngood\tA warm film\nbad\t\nbad\tA cold film\n"
     assert len(read_examples([write("a.tsv", rows)])) == 5
     with pytest.raises(TextCNNError, match="line 6 has no text.*'Total'"):
-        read_examples([write("b.tsv", rows + "Total\n")])
+        read_examples([write("b.tsv", rows + "Total\t\n")])
 
 
 def test_utf_16_reads_with_the_option(write):
@@ -215,7 +255,7 @@ def test_files_are_joined_in_the_order_given(write):
     first, second = write("z.csv", table(HEADED[:4])), write("a.tsv", RAW_TABS)
     assert pairs(first, second) == CLEAN[:3] + CLEAN
     message = refusal(first, write("other.csv", "text,label\nx,GOOD\n"))
-    assert "other.csv" in message and "z.csv, line 2" in message
+    assert "other.csv" in message and "z.csv: line 2" in message
 
 
 @pytest.mark.parametrize(
@@ -244,11 +284,15 @@ def test_files_that_are_not_data_are_ignored(write, tmp_path):
 @pytest.mark.parametrize(
     "files, arguments, cause",
     [
-        (["train/a/1", "test/a/1"], ["."], "whose own subfolders are the labels"),
+        (["good/1", "bad/1", "test/1"], ["."], "test is named as a part"),
+        (["xray", "scan", "blood_test"], ["."], "blood_test is named as a part"),
+        (["train.txt", "test.txt"], ["."], "its lines have no labels"),
+        (["2025/a.csv", "2026/a.csv"], ["."], "Name the files to read"),
+        (["old/a/1", "new/a/1"], ["."], "whose subfolders are the labels"),
         (["good/1", "bad/1"], ["good", "bad"], "give their parent folder"),
         (["good/1", "good/2", "good/3"], ["good"], "give their parent folder"),
         (["good", "bad", "old/good"], ["."], "both files and the folder old"),
-        (["good/1", "bad/.keep"], ["."], "bad: there are no examples"),
+        (["good/1", "bad/.keep"], ["."], "bad holds nothing"),
         ([".hidden"], ["."], "no files"),
     ],
 )
@@ -299,7 +343,7 @@ def test_what_a_csv_writer_wrote_is_read_back(tmp_path_factory, rows, separator,
 def test_any_file_is_read_or_refused_by_name(tmp_path_factory, pieces, suffix, column):
     path = Path(tmp_path_factory.getbasetemp(), "any" + suffix)
     path.write_bytes("".join(pieces).encode())
-    options = ReadOptions(text_column=column)
+    options = ReadOptions(text_column=[column] if column else [])
     for read in (lambda: read_examples([path], options), lambda: list(read_texts(path, options))):
         try:
             read()

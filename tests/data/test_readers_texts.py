@@ -9,10 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.shared import ROOT
-from textcnn_v1.data.readers import ReadOptions, read_texts
+from textcnn_v1.data.readers import NO_OPTIONS, ReadOptions, read_records
 from textcnn_v1.errors import TextCNNError
 
 INPUTS = ROOT / "tests" / "inputs"
+
+
+def read_texts(path, options=NO_OPTIONS):
+    return (text for text, _ in read_records(path, options))
 
 
 def texts(path, content, **options):
@@ -40,7 +44,8 @@ def test_stored_awkward_lines_give_one_text_each():
         ["text", "more"],
         ['"never closed', "next"],
         ["{not json}", "{}"],
-        ["one\ttab", "another\tone"],
+        ["one\ttab", "none here"],
+        ["5 stars", "10 days late", "2 of them broke"],
         ["", " ", ""],
     ],
 )
@@ -52,15 +57,14 @@ def test_plain_lines_are_not_taken_for_another_format(tmp_path, lines):
     "name, content",
     [
         ("a.csv", 'text\n"slow, long"\nfine, I say\n'),
-        ("a.csv", "My export\n\nText\nslow, long\nfine, I say\n"),
-        ("a.csv", "slow, long\nfine, I say\n"),
-        ("a.csv", '"slow, long"\n"fine, I say"\n'),
+        ("a.csv", "Comment\nslow, long\nfine, I say\n\n"),
+        ("a.json", '["slow, long", "fine, I say"]'),
         ("a.csv", 'id,Kritik\n1,"slow, long"\n2,"fine, I say"\n'),
         ("a.csv", 'text,label\n"slow, long",\n"fine, I say",Good\n'),
         ("a.txt", "id;text\n1;slow, long\n2;fine, I say\n"),
         ("a.txt", ',text\n0,"slow, long"\n1,"fine, I say"\n'),
         ("a.txt", "__label__bad slow, long\nfine, I say\n"),
-        ("a.jsonl", '{"text": "slow, long"}\n{"TEXT": "fine, I say", "label": null}\n'),
+        ("a.jsonl", '{"text": "slow, long"}\n{"text": "fine, I say", "label": null}\n'),
     ],
 )
 def test_labels_are_optional(tmp_path, name, content):
@@ -70,13 +74,17 @@ def test_labels_are_optional(tmp_path, name, content):
 def test_an_empty_text_in_a_table_keeps_its_place(tmp_path):
     assert texts(tmp_path / "a.csv", 'text\na\n""\nb\n') == ["a", "", "b"]
     assert texts(tmp_path / "a.csv", "id,text\n1,a\n2,\n3,b\n") == ["a", "", "b"]
+    assert texts(tmp_path / "a.csv", "text\na\n\nb\n") == ["a", "", "b"]
+    assert texts(tmp_path / "a.csv", 'text\ntext\n""\n') == ["text", ""]
+    assert texts(tmp_path / "a.csv", "id,text\n1,a\n,\n3,b\n,\n") == ["a", "", "b"]
+    assert texts(tmp_path / "a.jsonl", '{"text": null}\n{"text": "b"}') == ["", "b"]
 
 
 def test_an_unclear_column_is_chosen_by_option(tmp_path):
     content = "Who wrote this review of the film?,Verdict\nAda,fine\nBo,dull\n"
     with pytest.raises(TextCNNError, match="--text-column"):
         texts(tmp_path / "a.csv", content)
-    assert texts(tmp_path / "a.csv", content, text_column="verdict") == ["fine", "dull"]
+    assert texts(tmp_path / "a.csv", content, text_column=["verdict"]) == ["fine", "dull"]
 
 
 def test_half_an_emoji_in_json_is_replaced(tmp_path):
@@ -92,18 +100,30 @@ def test_standard_input_reads_like_a_file(monkeypatch, name):
     assert not sys.stdin.closed
 
 
-def test_a_line_is_given_before_the_next_is_read(monkeypatch):
-    pipe(monkeypatch, b"fine\ncaf\xe9\n")
-    stream = read_texts(None)
-    assert next(stream) == "fine"
-    with pytest.raises(TextCNNError, match="standard input: line 2 is not UTF-8"):
-        next(stream)
+@pytest.mark.parametrize(
+    "name, content, options, expected",
+    [
+        ("a.csv", "Export\n\nText\na, b\n", {"header": 3}, ["a, b"]),
+        ("a.csv", '"a, b"\ntext\nc\n', {"header": 0}, ["a, b", "text", "c"]),
+        ("a.csv", "a,b\nc,d\ntext,label\ne,f\n", {"header": 0, "separator": ""}, None),
+        ("a.txt", "1 a\n0 b\n1 c\n0 d\n", {"separator": " "}, list("abcd")),
+        ("a.txt", "1 a\n0 b\n1 c\n0 d\n", {"separator": ""}, None),
+        ("a.txt", "7\ta\n8\tb\n", {"text_column": ["2"]}, ["a", "b"]),
+    ],
+)
+def test_what_could_lose_a_row_or_cut_one_is_asked(tmp_path, name, content, options, expected):
+    with pytest.raises(TextCNNError, match="--" + next(iter(options)).replace("_", "-")):
+        texts(tmp_path / name, content)
+    assert texts(tmp_path / name, content, **options) == (expected or content.splitlines())
 
 
-@pytest.mark.parametrize("name, header", [("a.txt", ""), ("a.csv", "id,text\n")])
-def test_memory_does_not_grow_with_the_file(tmp_path, name, header):
+@pytest.mark.parametrize(
+    "name, header, row",
+    [("a.txt", "", "a text"), ("a.csv", "id,text\n", "1,a text"), ("a.jsonl", "", '{"text": "a"}')],
+)
+def test_memory_does_not_grow_with_the_file(tmp_path, name, header, row):
     def peak(rows):
-        (tmp_path / name).write_text(header + "1,a short text\n" * rows)
+        (tmp_path / name).write_text(header + f"{row}\n" * rows)
         tracemalloc.start()
         assert sum(1 for _ in read_texts(tmp_path / name)) == rows
         _, size = tracemalloc.get_traced_memory()

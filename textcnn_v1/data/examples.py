@@ -3,13 +3,17 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
+
+type Record = tuple[list[str], list[str]]  # A row as its file has it: column names, and cells.
 
 
 @dataclass(frozen=True)
 class Examples:
     texts: list[str]
     labels: list[tuple[str, ...]]  # One name per text, or any number in multi-label data.
+    records: list[Record] | None = field(default=None, compare=False)  # Kept only on request.
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -19,7 +23,14 @@ class Examples:
 
     def take(self, rows: Iterable[int]) -> Examples:
         rows = list(rows)
-        return Examples([self.texts[i] for i in rows], [self.labels[i] for i in rows])
+        records = self.records and [self.records[i] for i in rows]
+        return Examples([self.texts[i] for i in rows], [self.labels[i] for i in rows], records)
+
+    def extend(self, other: Examples) -> None:
+        self.texts.extend(other.texts)
+        self.labels.extend(other.labels)
+        if self.records is not None:
+            self.records.extend(other.records or ())
 
     def label_set(self) -> set[str]:
         return {name for names in set(self.labels) for name in names}
@@ -38,6 +49,14 @@ class Dataset:
     test: Examples | None = None
     label_names: tuple[str, ...] | None = None  # Column order; by default, sorted.
     source: str = "the data"  # What messages call it.
+    # What a model remembers. `text` and `label` list the columns that were read, by name or else
+    # by number from 1, and `text_chosen` and `label_chosen` say whether the user chose them.
+    columns: dict[str, Any] = field(default_factory=dict)
+    files: list[dict[str, Any]] = field(default_factory=list)  # The same and more, for each file.
+
+    def parts(self) -> dict[str, Examples]:
+        parts = {"train": self.train, "dev": self.dev, "test": self.test}
+        return {name: part for name, part in parts.items() if part}
 
     def fingerprint(self) -> str:
         """A hash that changes with any text, label or position."""

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from textcnn_v1.data.downloads import fetch
 from textcnn_v1.data.examples import Dataset, Examples
 from textcnn_v1.data.formats.lines import read_lines
-from textcnn_v1.data.readers import NO_OPTIONS, ReadOptions, read_examples
+from textcnn_v1.data.readers import NO_OPTIONS, ReadOptions, read_dataset
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.files import exists
 
@@ -76,7 +76,9 @@ _NUMBERED = {
 NAMES = ("sample", "mr", *_NUMBERED)
 
 
-def load_data(arguments: Sequence[str], options: ReadOptions = NO_OPTIONS) -> Dataset:
+def load_data(
+    arguments: Sequence[str], options: ReadOptions = NO_OPTIONS, keep_records: bool = False
+) -> Dataset:
     """What DATA means on the command line: one set's name, or files and folders."""
     if len(arguments) == 1 and arguments[0].lower() in NAMES:
         return _load_unless_ambiguous(arguments[0])
@@ -88,15 +90,15 @@ def load_data(arguments: Sequence[str], options: ReadOptions = NO_OPTIONS) -> Da
         raise TextCNNError(
             f"There is no file or folder {argument}, and the named sets are {', '.join(NAMES)}."
         )
-    examples = read_examples([Path(argument) for argument in arguments], options)
+    dataset = read_dataset([Path(argument) for argument in arguments], options, keep_records)
     more = f" and {len(arguments) - 3} more" if len(arguments) > 3 else ""
-    return Dataset(examples, source=", ".join(arguments[:3]) + more)
+    return replace(dataset, source=", ".join(arguments[:3]) + more)
 
 
 def load_named(name: str, phrases: bool = True) -> Dataset:
     """With `phrases`, SST trains on its labelled phrases, as Kim did, not only on sentences."""
     if name == "sample":
-        return Dataset(read_examples([Path(__file__).with_name("sample.tsv")]), source=name)
+        return Dataset(read_dataset([Path(__file__).with_name("sample.tsv")]).train, source=name)
     if name == "mr":
         return Dataset(read_polar_files(*mr_files()), label_names=POLARITY, source=name)
     if name not in _NUMBERED:

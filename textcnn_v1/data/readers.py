@@ -1,121 +1,190 @@
-"""Read users' files and folders, whichever of the formats in `formats/` they have."""
+"""Files and folders become tables, and tables become examples, or texts to label."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import compress
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
-from textcnn_v1.data.examples import Examples
-from textcnn_v1.data.formats import fasttext, folders, jsonl, tables
-from textcnn_v1.data.formats.labels import LabelBook
-from textcnn_v1.data.formats.lines import name_of, read_lines
-from textcnn_v1.data.formats.source import ReadOptions, Row, Source
+from textcnn_v1.data.examples import Dataset, Examples, Record
+from textcnn_v1.data.formats.columns import LABEL_NAMES, PLURAL_NAMES, choose_columns, plain
+from textcnn_v1.data.formats.folders import Source, find_sources, labels_of_files
+from textcnn_v1.data.formats.labels import FLAGS, LabelBook, Names, label_name
+from textcnn_v1.data.formats.lines import read_lines
+from textcnn_v1.data.formats.opening import open_table
+from textcnn_v1.data.formats.table import LINES, NotText, ReadOptions, Table
 from textcnn_v1.errors import TextCNNError
 
 NO_OPTIONS = ReadOptions()
+_SPLIT = "Pass --label-separator with the character between them, or none if it is one label."
+_UNLABELLED = (
+    "its lines have no labels. Name a file of labels with --labels-from, pass --separator space "
+    "if each line starts with its label, or give a plain file for each label. For a folder "
+    "for each label, give their parent folder."
+)
 
 
-def read_examples(paths: Sequence[Path], options: ReadOptions = NO_OPTIONS) -> Examples:
-    """The labelled texts of all the files and folders, in the order given."""
-    examples, book = Examples([], []), LabelBook()
-    empty: dict[tuple[str, ...], str] = {}  # Where each label first came without a text.
-    for name, rows in _labelled_files(paths, options):
-        before = len(examples)
-        for line, text, label in rows:
-            examples.texts.append(text)
-            examples.labels.append(book.names(label, name, line))
-            if not text:
-                empty.setdefault(examples.labels[-1], f"{name}: line {line}")
-        if len(examples) == before:
-            raise TextCNNError(f"{name}: there are no examples. Each needs a text and a label.")
-        if not any(examples.texts[before:]):
-            raise TextCNNError(f"{name}: every text is empty. Is the right column the text?")
-    if empty:  # A footer or another stray line must not become a class.
+def read_records(
+    path: Path | None, options: ReadOptions = NO_OPTIONS
+) -> Iterator[tuple[str, Record]]:
+    """Stream each row and its text, from a file, a folder or, for None, standard input."""
+    for source in find_sources([path]) if path else [None]:
+        table = _open(source, options, labelled=False)
+        for _, cells, text in _texts(table, choose_columns(table)[0]):
+            yield text, (table.names, cells)
+
+
+def read_dataset(
+    paths: Sequence[Path], options: ReadOptions = NO_OPTIONS, keep_records: bool = False
+) -> Dataset:
+    """The examples of each part, in the order given."""
+    sources = list(find_sources(paths))
+    if options.labels_from and len(options.labels_from) != len(sources):
+        raise TextCNNError(f"Give --labels-from once for each data file: {len(sources)} in all.")
+    parts = defaultdict[str, Examples](lambda: Examples([], [], [] if keep_records else None))
+    book, files, plain_files = LabelBook(_SPLIT), [], dict[Source, Examples]()
+    for i, name in enumerate(labels_of_files(sources)):
+        source, labels_from = sources[i], options.labels_from[i] if options.labels_from else None
+        table = _open(source, options, labelled=not labels_from)
+        if is_plain := table.form == LINES and not labels_from:
+            if plain(name) in ("", "train") or plain(name).split()[-1] in ("label", "labels"):
+                raise table.error(_UNLABELLED)
+            table.names = ["text", "label"]
+            table.rows = iter([(n, [line, name]) for n, (line,) in table.rows if line.strip()])
+        examples, columns = _examples(table, labels_from, book, keep_records)
+        files.append({"file": table.name, "part": source.part, **columns})
+        parts[source.part].extend(examples)
+        plain_files |= {source: examples} if is_plain else {}
+        options = replace(options, remembered=options.remembered or columns)
+    if plain_files:
+        _check_names_are_labels(plain_files, sources, told=options.separator == "")
+    first = next(part for part in ("train", "dev", "test") if part in parts)  # Such as test alone.
+    shown = next(file for file in files if file["part"] == first)
+    columns = {key: shown[key] for key in shown.keys() - {"file", "part", "skipped"}}
+    return Dataset(parts.pop(first), **parts, columns=dict(sorted(columns.items())), files=files)  # type: ignore[arg-type]
+
+
+def _open(source: Source | None, options: ReadOptions, labelled: bool) -> Table:
+    if not source or not source.documents:
+        return open_table(source.path if source else None, options, labelled)
+
+    def cells(file: Path) -> list[str]:
+        unlabelled = plain(file.parent.name) in ("unsup", "unlabelled", "unlabeled")
+        text = "".join(read_lines(file, options.encoding)).strip()
+        return [text, "" if unlabelled else file.parent.name, str(file)]
+
+    names, rows = ["text", "label", "file"], enumerate(map(cells, source.documents), 1)
+    return Table(str(source.path), options, labelled, "a folder a label", "file", names, rows, True)
+
+
+def _texts(table: Table, columns: list[int]) -> Iterator[tuple[int, list[str], str]]:
+    first, more, whole = columns[0], columns[1:], table.form == LINES and not table.labelled
+    for number, cells in table.rows:
+        text = cells[first] if len(cells) > first else NotText()
+        if more:
+            text = " ".join(filter(None, (cell.strip() for i in columns for cell in cells[i:][:1])))
+        if type(text) is NotText:
+            raise table.error(f"needs a string under {table.names[first]!r}.", number)
+        yield number, cells, text if whole else text.strip()
+
+
+def _examples(
+    table: Table, labels_from: Path | None, book: LabelBook, keep_records: bool
+) -> tuple[Examples, dict[str, Any]]:
+    options, (text, label) = table.options, choose_columns(table)
+    texts, rows, records = [], [], []  # A row's label is known by the first row that has it.
+    first: dict[Any, int] = {}
+    get, width = itemgetter(*label or text), max(label, default=0)
+    for number, cells, words in _texts(table, text):
+        texts.append(words)
+        if not labels_from:
+            rows.append(
+                first.setdefault(get(cells if len(cells) > width else cells + [""] * width), number)
+            )
+        if keep_records:
+            records.append((table.names, cells))
+    place = table.place
+    if labels_from:
+        rows = [first.setdefault(c, n) for n, c in _parallel(labels_from, table, texts)]
+        label, place = [], replace(table, name=str(labels_from), unit="line").place
+    separator = options.label_separator
+    if separator is None:
+        separator = options.remembered.get("label_separator")
+    columns: dict[str, Any] = {"form": table.form, "label_separator": separator}
+    for role, found in (("text", text), ("label", label)):
+        columns[role] = [table.names[i] or i + 1 for i in found if table.names and not table.fixed]
+        columns[f"{role}_chosen"] = bool(columns[role] and options.chosen(role))
+
+    if len(label) > 1:
+        names = {cells: _flagged(table, label, cells, n, book) for cells, n in first.items()}
+    else:
+        if separator is None and plain("".join(map(str, columns["label"]))) in PLURAL_NAMES:
+            separator = next((mark for mark in "|;," if any(mark in cell for cell in first)), None)
+        names = book.read(first, place, separator)
+    by_row = {row: names[cell] for cell, row in first.items()}
+    labels: list[Any] = list(map(by_row.__getitem__, rows))
+    examples = Examples(texts, labels, records if keep_records else None)
+    if missing := [row for row, found in by_row.items() if found is None]:
+        if not options.skip_unlabelled:
+            advice = "Add one ([] says that none applies), or pass --skip-unlabelled."
+            raise TextCNNError(f"{place(missing[0])} has no label. {advice}")
+        examples = examples.take(i for i, found in enumerate(labels) if found is not None)
+    if not any(examples.texts):
+        cause = "every text is empty" if examples else "there are no examples"
+        raise table.error(f"{cause}. Each needs a text and a label.")
+    if not all(texts):  # A footer or another stray line must not become a class.
         real = set().union(*compress(examples.labels, examples.texts))
-        for names, place in empty.items():
-            if stray := sorted(set(names) - real):
-                raise TextCNNError(f"{place} has no text, and no text has its label {stray[0]!r}.")
-    return examples
+        for name in sorted(examples.label_set() - real):
+            raise TextCNNError(
+                f"{book.places[name]} has no text, and no text has its label {name!r}."
+            )
+    return examples, columns | {"skipped": len(texts) - len(examples)}
 
 
-def read_texts(path: Path | None, options: ReadOptions = NO_OPTIONS) -> Iterator[str]:
-    """Stream the texts of a file, a folder or, for None, standard input. Labels are ignored."""
-    if path is not None and (documents := _documents(path)):
-        yield from (_whole_text(document, options) for document in documents)
-        return
-    for file in [None] if path is None else _files(path):
-        source = _open(file, options, labelled=False)
-        rows = _structured_rows(source)
-        if rows is None:
-            yield from (line.removesuffix("\n") for line in source.lines)
-        else:
-            yield from (text for _, text, _ in rows)
+def _parallel(path: Path, table: Table, texts: list[str]) -> list[tuple[int, str]]:
+    """Line n labels text n. Blank lines at the end of either file are neither."""
+    lines = list(enumerate(read_lines(path, table.options.encoding), 1))
+    if lines and any(table.names) and not table.fixed and plain(lines[0][1]) in LABEL_NAMES:
+        del lines[0]  # Both files have a header.
+    texts[:] = map(str.strip, texts)
+    size = max((i + 1 for i, text in enumerate(texts) if text), default=0)
+    while len(lines) > size and lines[-1][1].isspace():
+        lines.pop()
+    del texts[max(size, len(lines)) :]
+    if len(lines) != len(texts):
+        raise table.error(f"it has {len(texts):,} texts, but {path} has {len(lines):,} labels.")
+    return lines
 
 
-def _labelled_files(
-    paths: Sequence[Path], options: ReadOptions
-) -> Iterator[tuple[str, Iterator[Row]]]:
-    """The name and the rows of each file, or of each folder of one folder per label."""
-    documents = {path: _documents(path) for path in paths}
-    files = [file for path in paths if not documents[path] for file in _files(path)]
-    file_labels = dict(zip(files, folders.labels_of_files(files), strict=True))
-    plain: dict[Path, int] = {}  # The files of plain lines, and how many texts each has.
-    for path in paths:
-        if documents[path]:
-            yield str(path), ((1, _whole_text(d, options), d.parent.name) for d in documents[path])
-            continue
-        for file in _files(path):
-            source = _open(file, options, labelled=True)
-            rows = _structured_rows(source)
-            if rows is None:
-                texts = [line.strip() for line in source.lines if not line.isspace()]
-                plain[file] = len(texts)
-                rows = ((1, text, file_labels[file]) for text in texts)
-            yield source.name, rows
-    if plain:
-        _check_names_are_labels(plain, files, paths)
+def _flagged(
+    table: Table, columns: list[int], cells: Sequence[str], row: int, book: LabelBook
+) -> Names | None:
+    """The names of the columns that hold a 1."""
+    flags = [label_name(cell).lower() for cell in cells]
+    if wrong := [cell for cell, flag in zip(cells, flags, strict=True) if flag not in {"", *FLAGS}]:
+        raise table.error(f"has {wrong[0]!r:.40} where each --label-column needs 0 or 1.", row)
+    names = [" ".join(table.names[i].split()) or str(i + 1) for i in columns]
+    chosen = [label_name(name) for name in compress(names, map(FLAGS.get, flags))]
+    return book.enter(chosen, table.place(row)) if all(flags) else None
 
 
-def _check_names_are_labels(
-    plain: dict[Path, int], files: list[Path], paths: Sequence[Path]
-) -> None:
+def _check_names_are_labels(found: dict[Source, Examples], every: list[Source], told: bool) -> None:
     """A file's name is its label only among other files of plain lines."""
-    first = next(iter(plain))
-    if len(plain) == 1 or set(plain) != set(files):
+    first, sizes = next(iter(found)).path, {len(examples) for examples in found.values()}
+    labels = {source: examples.labels[0] for source, examples in found.items()}
+    if found.keys() != set(every) or len(set(labels.values())) == 1:
+        raise TextCNNError(f"{first}: {_UNLABELLED}")
+    known = {label for source, label in labels.items() if source.part == "train"}
+    if known and (odd := [source.path for source in labels if labels[source] not in known]):
+        raise TextCNNError(f"{odd[0]} is named as a part, but lies among labels. Rename it.")
+    repeats = {2 * len(set(examples.texts)) <= len(examples) for examples in found.values()}
+    places = {(source.part, source.path.parent) for source in found}
+    parallel, one_text_each = len(repeats) > len(sizes), len(found) > 2 and sizes == {1}
+    if not told and (parallel or one_text_each or len(places) > len(dict(places))):
         raise TextCNNError(
-            f"{first}: its lines have no labels. Use a .csv or .tsv table, JSON Lines or "
-            "__label__ lines, or give only plain files, one for each label."
+            f"It is not clear that the label of {first} is its name; --separator none says so. "
+            "For one folder per label, give their parent folder. For a file of labels, name it "
+            "with --labels-from."
         )
-    one_text_each = len(plain) > 2 and set(plain.values()) == {1}
-    if one_text_each or sum(path.is_dir() for path in paths) > 1:
-        raise TextCNNError(
-            f"It is not clear whether the label of {first} is its own name or its folder's. "
-            "For one folder per label give their parent folder; for one file per label, the files."
-        )
-
-
-def _documents(path: Path) -> list[Path]:
-    return folders.documents(path) if path.is_dir() else []
-
-
-def _files(path: Path) -> list[Path]:
-    files = folders.contents(path)[0] if path.is_dir() else [path]
-    if not files:
-        raise TextCNNError(f"{path}: there are no files in this folder.")
-    return files
-
-
-def _open(path: Path | None, options: ReadOptions, labelled: bool) -> Source:
-    suffix = "" if path is None else path.suffix.lower()
-    return Source(name_of(path), suffix, read_lines(path, options.encoding), options, labelled)
-
-
-def _structured_rows(source: Source) -> Iterator[Row] | None:
-    """None if the source is plain lines."""
-    for file_format in (jsonl, fasttext, tables):
-        if file_format.recognises(source):
-            return file_format.read(source)
-    return None
-
-
-def _whole_text(path: Path, options: ReadOptions) -> str:
-    return "".join(read_lines(path, options.encoding)).strip()

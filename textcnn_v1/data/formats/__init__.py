@@ -1,1 +1,1 @@
-"""The kinds of file that hold texts and labels. `readers.py` chooses among them."""
+"""From files to a table of text cells, and from its cells to texts and labels."""

@@ -1,27 +1,22 @@
-"""Which column of a table, or key of a JSON object, is the text and which is the label."""
+"""Which columns of a table hold the text, and which the label."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from textcnn_v1.data.formats.source import Source
-from textcnn_v1.errors import TextCNNError
+from textcnn_v1.data.formats.labels import FLAGS, label_name
+from textcnn_v1.data.formats.table import ReadOptions, Table
 
 # The first name of each kind wins over the others.
 TEXT_NAMES = (
     "text", "texts", "sentence", "review", "comment", "content", "message", "body", "tweet",
     "document", "question", "phrase", "utterance", "review text", "comment text",
 )  # fmt: skip
-PLURAL_LABEL_NAMES = ("labels", "tags", "categories", "classes", "topics", "genres")
+PLURAL_NAMES = ("labels", "tags", "categories", "classes", "topics", "genres")
 LABEL_NAMES = (
     "label", "class", "category", "target", "sentiment", "polarity", "intent", "topic", "tag",
-    "genre", *PLURAL_LABEL_NAMES,
+    "genre", *PLURAL_NAMES,
 )  # fmt: skip
-ID_NAMES = ("", "id", "idx", "index", "#", "unnamed: 0")
-
-
-class Columns(NamedTuple):
-    text: int
-    label: int | None  # None if labels are not needed.
+ID_NAMES = ("", "id", "idx", "index", "#", "unnamed: 0", "index level 0")
+FEW_ROWS = 5  # Too few to expect that a label repeats.
 
 
 def plain(name: str) -> str:
@@ -29,66 +24,110 @@ def plain(name: str) -> str:
     return " ".join(name[:1000].replace("_", " ").split()).casefold()
 
 
-def choose_columns(names: Sequence[str], source: Source) -> Columns:
-    """Take the options, else the usual names, else the only column that is left."""
-    options = source.options
-    text = given_column(names, options.text_column, source)
-    label = given_column(names, options.label_column, source) if source.labelled else None
-    if text is None:
-        text = _usual(names, TEXT_NAMES, taken=label)
-    if label is None:
-        label = _usual(names, LABEL_NAMES, taken=text)
-    left = [i for i, name in enumerate(names) if i not in (text, label) and not _is_id(name)]
-    if text is None and len(left) == 1:
-        text = left.pop()
-    if text is not None and not source.labelled:
-        return Columns(text, None)
-    if label is None and len(left) == 1:
-        label = left.pop()
-    if text is None or label is None or text == label:
-        raise unclear(names, source)
-    return Columns(text, label)
+def expected_names(options: ReadOptions) -> set[str]:
+    """Those that the options give, and those of training."""
+    earlier = [*options.remembered.get("text", ()), *options.remembered.get("label", ())]
+    names = map(str, [*options.text_column, *options.label_column, *earlier])
+    return {plain(name) for name in names if not name.isdecimal()}
 
 
-def given_column(names: Sequence[str], option: str | None, source: Source) -> int | None:
-    if option is None:
-        return None
-    if option.isdecimal() and 1 <= int(option) <= len(names):
-        return int(option) - 1
-    found = [i for i, name in enumerate(names) if name == option]
-    found = found or [i for i, name in enumerate(names) if plain(name) == plain(option)]
-    if len(found) != 1:
-        raise source.error(
-            f"{'several columns are' if found else 'no column is'} called {option}. "
-            f"The columns are {_listed(names)}; give a name, or a number from 1."
-        )
-    return found[0]
+def is_header(cells: list[str], options: ReadOptions) -> bool:
+    """Whether the cells name a text column and also a label or an id."""
+    names, mine = set(map(plain, cells[:1000])), expected_names(options)
+    texts, others = names & {*TEXT_NAMES, *mine}, names & {*LABEL_NAMES, *ID_NAMES[1:], *mine}
+    return bool(texts and others and len(texts | others) > 1) or cells[:2] == ["", "text"]
 
 
-def unclear(names: Sequence[str], source: Source) -> TextCNNError:
-    if source.labelled:
-        return source.error(
-            "it is not clear which column is the text and which the label. The columns are "
-            f"{_listed(names)}. Choose with --text-column and --label-column, by name or by "
-            "number from 1."
-        )
-    return source.error(
-        f"it is not clear which column is the text. The columns are {_listed(names)}. Choose with "
-        "--text-column, by name or by number from 1. If each line is one text, use a .txt file."
+def choose_columns(table: Table) -> tuple[list[int], list[int]]:
+    """Take those that were chosen, else those with the usual names, else what is left."""
+    rows = [cells for _, cells in table.head()]
+    names = table.names
+    if table.fixed or not names:
+        return [0], [1]
+    text = _chosen(table, "text")
+    label = _chosen(table, "label") if table.labelled else []
+    text = text or _usual(table, "text", TEXT_NAMES, label)
+    label = label or _usual(table, "label", LABEL_NAMES, text)
+
+    values = [
+        [r[i].strip() for r in rows if "".join(r[i : i + 1]).strip()] for i in range(len(names))
+    ]
+    unnamed = not any(names) or len(names) == 2
+    others = [
+        i for i, v in enumerate(values) if v and i not in text + label and (names[i] or unnamed)
+    ]
+    left = [i for i in others if not names[i] or not _is_id(names[i])]
+    binary = [all(label_name(cell[:50]).lower() in FLAGS for cell in set(v)) for v in values]
+    flags = [i for i in left if binary[i]]
+    if len(label) == 1 < len(flags) and binary[label[0]] and flags == left:
+        # `target` may be one label among several columns of 0 and 1.
+        sure = plain(names[label[0]]) in {"label", *expected_names(table.options)}
+        label = label if sure or table.options.label_column else []
+    elif not label and len(flags) > 1 and len(left) - len(flags) == (not text):
+        label = flags
+    elif not label and left == others and len(left) == 1 + (not text):
+        # Of two columns, the label is the one that repeats itself, or else the shorter one.
+        size = {i: sum(map(len, values[i])) for i in left}
+        found = min(left, key=lambda i: (len(set(values[i])), size[i]))
+        distinct, count = len(set(values[found])), len(values[found])
+        expected = table.labelled or table.options.remembered.get("label") == [found + 1]
+        weak = expected and size[found] == min(size.values())
+        if 2 * distinct <= count or (weak and (distinct < count or count <= FEW_ROWS)):
+            label = [found]
+    left = [i for i in left if i not in label]
+    text = text or (left if len(left) == 1 else [0] * (len(names) == 1))
+    if text and not table.labelled:
+        return text, []
+    if text and label and set(text).isdisjoint(label):
+        return text, label
+    if len(names) == 1:
+        raise table.error("no column of labels was found. Pass --labels-from or --separator.")
+    raise table.error(
+        f"it is not clear which column is the text{' and which the label' * table.labelled}. "
+        f"The columns are {_listed(table)}. Choose by name or by number from 1, with --text-column"
+        + (" and --label-column" if table.labelled else ", or --separator none for whole lines")
+        + ". Repeat the option for several columns."
     )
 
 
-def _usual(names: Sequence[str], usual: Sequence[str], taken: int | None) -> int | None:
-    free = {i: plain(name) for i, name in enumerate(names) if i != taken}
+def _chosen(table: Table, role: str) -> list[int]:
+    found, given = [], getattr(table.options, f"{role}_column")
+    for wanted in table.options.chosen(role):
+        matches = _matches(table, wanted)
+        if given and not matches:
+            matches = [i for i in range(len(table.names)) if str(i + 1) == wanted]
+        if len(matches) != 1:
+            raise table.error(
+                f"{'several columns are' if matches else 'no column is'} called {wanted}"
+                f"{'' if given else f', which was the {role} in training'}. The columns are "
+                f"{_listed(table)}; give --{role}-column a name, or a number from 1."
+            )
+        found += matches
+    return found
+
+
+def _matches(table: Table, wanted: str | int) -> list[int]:
+    """A column without a name is remembered by its number."""
+    exact = [i for i, name in enumerate(table.names) if (name or i + 1) == wanted]
+    return exact or [i for i, n in enumerate(table.names) if n and plain(n) == plain(str(wanted))]
+
+
+def _usual(table: Table, role: str, usual: Sequence[str], taken: list[int]) -> list[int]:
+    """Those of training, if the table has them all, or else the only one with a usual name."""
+    earlier = [name for name in table.options.remembered.get(role, ()) if isinstance(name, str)]
+    found = [i for name in earlier for i in _matches(table, name) if i not in taken]
+    if found and len(found) == len(earlier):
+        return found
+    free = {i: plain(name) for i, name in enumerate(table.names) if i not in taken}
     found = [i for i, name in free.items() if name == usual[0]]
     found = found or [i for i, name in free.items() if name in usual]
-    return found[0] if len(found) == 1 else None
+    return found if len(found) == 1 else []
 
 
 def _is_id(name: str) -> bool:
     return plain(name) in ID_NAMES or plain(name).endswith(" id")
 
 
-def _listed(names: Sequence[str]) -> str:
-    shown = [repr(name if len(name) <= 40 else name[:37] + "...") for name in names[:30]]
-    return ", ".join(shown) + (", ..." if len(names) > 30 else "")
+def _listed(table: Table) -> str:
+    names = table.names if any(table.names) or not table.head() else table.head()[0][1]
+    return ", ".join(f"{name[:40]!r}" for name in names[:30]) + ", ..." * (len(names) > 30)

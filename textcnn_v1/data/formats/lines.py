@@ -1,61 +1,71 @@
-"""From a file's bytes to its lines of text."""
+"""From a file, packed or not, to its bytes and its lines of text."""
 
 import io
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from importlib import import_module
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO
 
-from textcnn_v1.errors import TextCNNError
+from textcnn_v1.errors import TextCNNError, cause_of
 from textcnn_v1.files import unreadable
 
+MOST_UNPACKED = 1_000_000_000  # Bytes.
+PACKERS = {".gz": "gzip", ".bz2": "bz2", ".zst": "compression.zstd"}
 # `surrogateescape` turns each undecodable byte into one of these, so that its line can be named.
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_ADVICE = (
-    "Save it as UTF-8, or name its encoding with --encoding "
-    "(files from Windows are often cp1252 or utf-16)."
-)
+_ADVICE = "Save it as UTF-8, or pass --encoding (files from Windows are often cp1252 or utf-16)."
 
 
-def name_of(path: Path | None) -> str:
-    return "standard input" if path is None else str(path)
+class _Lines(io.TextIOWrapper):
+    def close(self) -> None:
+        """Leaves the bytes open, as they may be standard input."""
 
 
-def read_lines(path: Path | None, encoding: str | None = None) -> Iterator[str]:
-    """Lines of a file, or of standard input for None. LF, CRLF and CR all come out as LF."""
-    name, encoding = name_of(path), encoding or "UTF-8"
+def check_unpacked(name: object, size: int) -> None:
+    if size > MOST_UNPACKED:
+        limit = f"{MOST_UNPACKED:,} bytes, which is the limit"
+        raise TextCNNError(f"{name} unpacks to more than {limit}. Give it as plain CSV or text.")
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    """Whatever a library raises in the block is blamed on the file."""
+    packer = PACKERS.get(path.suffix.lower())
     try:
-        with _open(path, encoding) as file:
-            for number, line in enumerate(file, 1):
+        with import_module(packer or "io").open(path, "rb") as file:
+            if packer:  # A dry run finds an endless or a cut file before it fills the memory.
+                check_unpacked(path, file.seek(MOST_UNPACKED + 1))
+                file.seek(0)
+            yield file
+    except TextCNNError, MemoryError:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            raise unreadable(path, error) from error
+        raise TextCNNError(f"{path} is not a sound {path.suffix}: {cause_of(error)}") from error
+
+
+def read_lines(
+    path: Path | None, encoding: str | None = None, newline: str | None = None
+) -> Iterator[str]:
+    """Lines of a file, or of standard input for None. `newline` is as in `open`."""
+    name, encoding = path or "standard input", encoding or "UTF-8"
+    with open_bytes(path) if path else nullcontext(sys.stdin.buffer) as file:
+        try:
+            lines = _Lines(file, encoding, "surrogateescape", newline)
+            for number, line in enumerate(lines, 1):
                 if number == 1 and "\0" in line:
-                    raise TextCNNError(
-                        f"{name} is not {encoding} text. Save a spreadsheet as CSV UTF-8, unpack "
-                        "an archive, and for UTF-16 pass --encoding utf-16."
-                    )
+                    raise UnicodeError
                 if not line.isascii():
                     if _UNDECODED.search(line):
                         raise TextCNNError(f"{name}: line {number} is not {encoding}. {_ADVICE}")
                     line = line.lstrip("\ufeff")  # Joined files have such marks further down too.
                 if line:
                     yield line
-    except UnicodeError as error:
-        raise TextCNNError(f"{name} is not {encoding}. {_ADVICE}") from error
-    except LookupError as error:
-        raise TextCNNError(f"--encoding {encoding} is unknown. Try cp1252 or utf-16.") from error
-    except OSError as error:
-        raise unreadable(name, error) from error
-
-
-@contextmanager
-def _open(path: Path | None, encoding: str) -> Iterator[TextIO]:
-    if path is not None:
-        with open(path, encoding=encoding, errors="surrogateescape") as file:
-            yield file
-        return
-    stream = io.TextIOWrapper(sys.stdin.buffer, encoding, "surrogateescape")
-    try:
-        yield stream
-    finally:
-        stream.detach()  # Or it would close standard input.
+        except UnicodeError:
+            raise TextCNNError(f"{name} is not {encoding} text. {_ADVICE}") from None
+        except LookupError:
+            raise TextCNNError(f"--encoding {encoding} is unknown. Try cp1252 or utf-16.") from None

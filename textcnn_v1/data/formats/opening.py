@@ -1,0 +1,63 @@
+"""Which form a file has: by its suffix, or else by its first lines."""
+
+import re
+from itertools import chain, islice
+from pathlib import Path
+
+from textcnn_v1.data.formats import delimited, marked, records
+from textcnn_v1.data.formats.columns import is_header, plain
+from textcnn_v1.data.formats.folders import unpacked
+from textcnn_v1.data.formats.header import take_header
+from textcnn_v1.data.formats.lines import read_lines
+from textcnn_v1.data.formats.table import HEAD, LINES, ReadOptions, Table
+
+
+def open_table(path: Path | None, options: ReadOptions, labelled: bool) -> Table:
+    """Of a file, or of standard input for None."""
+    table = Table(str(path or "standard input"), options, labelled)
+    suffix = unpacked(path).suffix.lower() if path else ""
+    if path and suffix in (".parquet", ".pq"):
+        table.rows = records.parquet_rows(table, path)
+        return table
+    if path and suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
+        table.rows = records.workbook_rows(table, path)
+        return take_header(table)
+
+    rest = read_lines(path, options.encoding, newline="")
+    head, mark = list(islice(rest, HEAD)), options.separator
+    if hint := re.fullmatch(r'"?sep=(.)\W*', head[0] if head else ""):  # Excel's first line.
+        head[0], mark = "\n", hint[1] if mark is None else mark
+    lines, head = chain(head, rest), [line for line in head if not line.isspace()]
+    first, is_csv = "".join(head[:1]).lstrip(), suffix in (".csv", ".tsv")
+    is_json = re.match(r'\{\s*"(\\.|[^"])*"\s*:|\[\s*(\{\s*("|$)|$)', first) and mark is None
+
+    if suffix in (".json", ".jsonl", ".ndjson") or (is_json and not is_csv):
+        table.rows = records.json_rows(table, lines, array=first.startswith("["))
+        return table
+    if mark is None and re.search(
+        r'^__label__[^\s"]+ ' if suffix == ".csv" else marked.MARK, first
+    ):
+        rows = marked.fasttext_rows(table, lines, head)
+    elif mark != " " and (is_csv or mark or (mark is None and _is_table(table, head))):
+        mark = delimited.find_separator(table, head) if mark is None else mark
+        table.rows = delimited.delimited_rows(table, lines, head, mark)
+        return take_header(table)
+    elif mark == " " or (mark is None and marked.is_numbered(table, head)):
+        rows = marked.numbered_rows(table, lines)
+    else:
+        table.form, table.names, table.fixed = LINES, ["text"], True
+        table.rows = ((number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1))
+        return table
+    table.names, table.rows, table.fixed = ["text", "label"], rows, True
+    return table
+
+
+def _is_table(table: Table, head: list[str]) -> bool:
+    """Under another name than .csv it takes an option, a header or tabs: prose has commas too."""
+    options = table.options
+    if options.text_column or options.label_column or options.header or options.quote:
+        return True
+    cells = [cell.strip('"\r\n') for cell in re.split("[\t;|,]", "".join(head[:1])[:10_000])]
+    chosen = {plain(str(name)) for name in options.chosen("text")} & set(map(plain, cells))
+    tabs = sum("\t" in line.strip() for line in head)
+    return is_header(cells, options) or bool(chosen and cells[1:]) or tabs > max(1, 0.7 * len(head))
