@@ -10,6 +10,7 @@ from textcnn_v1 import __version__
 from textcnn_v1.cli import (
     compare,
     cv,
+    data,
     evaluate,
     explain,
     export,
@@ -24,6 +25,7 @@ from textcnn_v1.environment import check_numpy
 from textcnn_v1.errors import TextCNNError
 
 COMMANDS = {
+    "data": data,
     "train": train,
     "predict": predict,
     "eval": evaluate,
