@@ -1,5 +1,6 @@
 """Learning curves and confusion matrices, as image files."""
 
+import io
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,13 +9,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.files import replacing
+from textcnn_v1.files import write_whole
 from textcnn_v1.storage.history import History
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_DRAWN_LABELS = 50
+# Of Matplotlib's others, PGF needs LaTeX and the rest are bare pixels.
+FORMATS = "png svg svgz pdf eps ps jpg jpeg tif tiff webp gif".split()
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -23,12 +26,22 @@ def new_figure(width: float, height: float) -> Figure:
     return Figure((width, height), dpi=110, layout="constrained")
 
 
-def save_figure(figure: Figure, path: Path) -> None:
-    kind = path.suffix[1:].lower() or "png"
-    if kind not in figure.canvas.get_supported_filetypes():
+def image_format(path: Path) -> str:
+    if (kind := path.suffix[1:].lower() or "png") not in FORMATS:
         raise TextCNNError(f"Cannot draw into {path}: name a .png, .svg or .pdf file.")
-    with replacing(path) as partial:
-        figure.savefig(partial, format=kind)
+    return kind
+
+
+def render(figure: Figure, path: Path) -> bytes:
+    """The image, in the format that `path` names."""
+    with io.BytesIO() as image, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(image, format=image_format(path))
+        return image.getvalue()
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    write_whole(path, render(figure, path))
 
 
 def draw_curves(history: History, multi_label: bool, path: Path) -> None:
@@ -49,7 +62,7 @@ def draw_curves(history: History, multi_label: bool, path: Path) -> None:
     save_figure(figure, path)
 
 
-def draw_confusion(report: Mapping[str, Any], path: Path) -> None:
+def confusion_figure(report: Mapping[str, Any]) -> Figure:
     """Shaded by each row's share. Of many labels, the most common are drawn."""
     if report["confusion_matrix"] is None:
         raise TextCNNError("There are too many labels for a confusion matrix.")
@@ -79,9 +92,7 @@ def draw_confusion(report: Mapping[str, Any], path: Path) -> None:
     if len(rows) < len(support):
         title += f" (the {len(rows)} most common of {len(support):,} labels)"
     axes.set(xlabel="predicted", ylabel="true label", title=title)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        save_figure(figure, path)
+    return figure
 
 
 def _name_ticks(set_ticks: Any, names: Sequence[str], **style: Any) -> None:

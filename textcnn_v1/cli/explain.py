@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textcnn_v1.cli import options, reading
+from textcnn_v1.cli.destination import Destination
 from textcnn_v1.cli.output import note, print_json, printable, say
 from textcnn_v1.errors import TextCNNError
 
@@ -35,14 +36,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    texts = list(islice(reading.texts(args), MOST_TEXTS + 1))
+    reading.check_texts(args)
+    html = args.html and Destination(args.html, args)
+    model = options.open_run(args, args.run)
+    texts = list(islice(reading.texts(args, getattr(model, "columns", None)), MOST_TEXTS + 1))
     if len(texts) > MOST_TEXTS:
         raise TextCNNError(f"explain takes at most {MOST_TEXTS:,} texts at a time.")
-    model = options.open_run(args, args.run)
 
     from textcnn_v1.cli.explain_page import page
     from textcnn_v1.explanation import explain
-    from textcnn_v1.files import write_whole
 
     explanations = explain(model, texts, args.label)
     for number, explanation in enumerate(explanations):
@@ -51,8 +53,8 @@ def run(args: argparse.Namespace) -> None:
         else:
             print(end="\n" if number else "")
             _print(explanation, args.top)
-    if args.html:
-        write_whole(args.html, page(explanations, args.top).encode(errors="replace"))
+    if html:
+        html.write_bytes(page(explanations, args.top).encode(errors="replace"))
         note(f"The page is {args.html}")
 
 

@@ -2,14 +2,24 @@
 
 import argparse
 import sys
+from collections.abc import Iterable, Iterator
+from itertools import tee
+from pathlib import Path
 
 from textcnn_v1.cli import options, reading
-from textcnn_v1.cli.output import note
+from textcnn_v1.cli.output import note, print_json
+from textcnn_v1.cli.results import ResultTable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_run(parser)
     reading.add_texts(parser)
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="OUT",
+        help="write the input's own columns and the results: .csv, .jsonl, .xlsx or .parquet",
+    )
     parser.add_argument(
         "--format", choices=("table", "csv", "jsonl"), default="table", help="--json means jsonl"
     )
@@ -20,21 +30,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    texts = reading.texts(args)
+    reading.check_texts(args)
+    out = args.out and ResultTable(args.out, args)
     stored = options.open_run(args, args.run)
+    records = reading.records(args, getattr(stored, "columns", None))
 
-    from textcnn_v1.classifier import Classifier
-    from textcnn_v1.cli.predictions import WRITERS
+    from textcnn_v1.classifier import Chunk, Classifier
+    from textcnn_v1.cli.predictions import WRITERS, ResultColumns
 
     total = cut = unknown = 0
     with Classifier(stored, args.engine) as model:
         length = model.vocabulary.room
-        writer = WRITERS["jsonl" if args.json else args.format](model, args.top_k)
-        for chunk in model.stream(texts):
-            writer.write(chunk)
-            total += len(chunk.texts)
-            cut += int(chunk.cut.sum())
-            unknown += int(chunk.unknown.sum())
+
+        def stream(texts: Iterable[str]) -> Iterator[Chunk]:
+            nonlocal total, cut, unknown
+            for chunk in model.stream(texts):
+                yield chunk
+                total += len(chunk.texts)
+                cut += int(chunk.cut.sum())
+                unknown += int(chunk.unknown.sum())
+
+        if out:
+            columns, (ahead, behind) = ResultColumns(model, args.top_k, out.nested), tee(records)
+            values = (row for c in stream(text for text, _ in ahead) for row in columns.values(c))
+            rows = out.write(columns.names, zip((own for _, own in behind), values, strict=True))
+            if args.json:
+                print_json({"out": str(args.out), "rows": rows})
+            note(f"Wrote {rows:,} rows to {args.out}")
+        else:
+            writer = WRITERS["jsonl" if args.json else args.format](model, args.top_k)
+            for chunk in stream(text for text, _ in records):
+                writer.write(chunk)
     sys.stdout.flush()
     if unknown:
         note(f"{unknown:,} of {total:,} texts had no known word, so their labels mean little.")

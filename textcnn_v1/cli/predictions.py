@@ -12,6 +12,7 @@ from wcwidth import wcswidth
 
 from textcnn_v1.classifier import Chunk, Classifier
 from textcnn_v1.cli.output import printable
+from textcnn_v1.cli.results import inert
 
 type Row = tuple[str, Any, list[tuple[str, float]]]  # The text, its label or labels, the ranking.
 
@@ -82,9 +83,26 @@ class TableWriter(Writer):
             print(*(cells or ["(no label)"]), printable(text), sep="  ")
 
 
-def inert(cell: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    return f"'{cell}" if cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+class ResultColumns(Writer):
+    """What `--out` puts after the input's own columns."""
+
+    def __init__(self, model: Classifier, top_k: int | None, nested: bool) -> None:
+        super().__init__(model, top_k)
+        self.nested, ranks = nested, range(1, (self.top_k or 0) + 1)
+        top = [f"{column}_{n}" for n in ranks for column in ("label", "probability")]
+        flat = ["probability"] * (not model.multi_label)
+        flat += top or [f"probability_{label}" for label in model.labels]
+        self.names = [self.key, *(["probabilities"] if nested else flat)]
+
+    def values(self, chunk: Chunk) -> Iterator[list[Any]]:
+        for _, label, ranking in self.rows(chunk, self.top_k or len(self.model.labels)):
+            chances = dict(ranking)
+            if self.nested:
+                yield [label, chances]
+            else:
+                first = ["; ".join(label)] if self.model.multi_label else [label, chances[label]]
+                top = [cell for pair in ranking for cell in pair]
+                yield first + (top if self.top_k else [chances[n] for n in self.model.labels])
 
 
 WRITERS = {"jsonl": JsonWriter, "csv": CsvWriter, "table": TableWriter}
