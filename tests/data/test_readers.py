@@ -159,6 +159,12 @@ FAULTS = {
     "dirty-flags.csv": ("text,food,staff,price\na,1,0,0\nb,0,1,yes\n", "--label-column"),
     "flag-called-target.csv": ("text,food,staff,target\na,1,0,0\nb,0,1,1\n", "--label-column"),
     "syntax.json": ('[\n{"text": "a"},\n{"text" "b"}]', "line 3 is not valid JSON"),
+    "label-called-text.csv": (table([("Send it to my phone", "text"), *CLEAN]), "--header none"),
+    "label-called-topic.csv": (table([("Hello there", "topic"), *CLEAN]), "--header none"),
+    "index.csv": (
+        table([("", "town", "text"), *((i, *r) for i, r in enumerate(FLIPPED))]),
+        "--label-column",
+    ),
     "middle.txt": ("17 __label__a it was fine\n18 __label__b it was slow\n", "--label-separator"),
     "by-column.json": ('{"text": {"0": "a"}, "label": {"0": "x"}}', "line 1 needs a string"),
     "cut.csv.gz": (gzip.compress(table(HEADED).encode())[:60], "not a sound .gz"),

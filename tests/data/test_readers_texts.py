@@ -108,6 +108,7 @@ def test_standard_input_reads_like_a_file(monkeypatch, name):
         ("a.csv", "a,b\nc,d\ntext,label\ne,f\n", {"header": 0, "separator": ""}, None),
         ("a.txt", "1 a\n0 b\n1 c\n0 d\n", {"separator": " "}, list("abcd")),
         ("a.txt", "1 a\n0 b\n1 c\n0 d\n", {"separator": ""}, None),
+        ("a.csv", "a\nb\ntext,id\nc,1\nd,2\ne,3\n", {"header": 0, "separator": ""}, None),
         ("a.txt", "7\ta\n8\tb\n", {"text_column": ["2"]}, ["a", "b"]),
     ],
 )

@@ -20,9 +20,9 @@ from textcnn_v1.errors import TextCNNError
 NO_OPTIONS = ReadOptions()
 _SPLIT = "Pass --label-separator with the character between them, or none if it is one label."
 _UNLABELLED = (
-    "its lines have no labels. Name a file of labels with --labels-from, pass --separator space "
-    "if each line starts with its label, or give a plain file for each label. For a folder "
-    "for each label, give their parent folder."
+    "its lines have no labels. Name a file of labels with --labels-from, or pass --separator with "
+    "what stands between label and text (space, if the label is the first word). Or give a plain "
+    "file for each label; with a folder for each, give their parent folder."
 )
 
 
@@ -62,8 +62,9 @@ def read_dataset(
         _check_names_are_labels(plain_files, sources, told=options.separator == "")
     first = next(part for part in ("train", "dev", "test") if part in parts)  # Such as test alone.
     shown = next(file for file in files if file["part"] == first)
-    columns = {key: shown[key] for key in shown.keys() - {"file", "part", "skipped"}}
-    return Dataset(parts.pop(first), **parts, columns=dict(sorted(columns.items())), files=files)  # type: ignore[arg-type]
+    columns = {key: value for key, value in shown.items() if key not in ("file", "part", "skipped")}
+    train = parts.pop(first)
+    return Dataset(train, parts.get("dev"), parts.get("test"), columns=columns, files=files)
 
 
 def _open(source: Source | None, options: ReadOptions, labelled: bool) -> Table:
@@ -76,7 +77,7 @@ def _open(source: Source | None, options: ReadOptions, labelled: bool) -> Table:
         return [text, "" if unlabelled else file.parent.name, str(file)]
 
     names, rows = ["text", "label", "file"], enumerate(map(cells, source.documents), 1)
-    return Table(str(source.path), options, labelled, "a folder a label", "file", names, rows, True)
+    return Table(str(source.path), options, labelled, "label folders", "file", names, rows, True)
 
 
 def _texts(table: Table, columns: list[int]) -> Iterator[tuple[int, list[str], str]]:
@@ -100,9 +101,8 @@ def _examples(
     for number, cells, words in _texts(table, text):
         texts.append(words)
         if not labels_from:
-            rows.append(
-                first.setdefault(get(cells if len(cells) > width else cells + [""] * width), number)
-            )
+            cell = get(cells if len(cells) > width else cells + [""] * width)
+            rows.append(first.setdefault(cell, number))
         if keep_records:
             records.append((table.names, cells))
     place = table.place
@@ -136,10 +136,9 @@ def _examples(
         raise table.error(f"{cause}. Each needs a text and a label.")
     if not all(texts):  # A footer or another stray line must not become a class.
         real = set().union(*compress(examples.labels, examples.texts))
-        for name in sorted(examples.label_set() - real):
-            raise TextCNNError(
-                f"{book.places[name]} has no text, and no text has its label {name!r}."
-            )
+        if name := min(examples.label_set() - real, default=""):
+            problem = f"has no text, and no text has its label {name!r}."
+            raise TextCNNError(f"{book.places[name]} {problem}")
     return examples, columns | {"skipped": len(texts) - len(examples)}
 
 

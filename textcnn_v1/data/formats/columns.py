@@ -1,6 +1,7 @@
 """Which columns of a table hold the text, and which the label."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from textcnn_v1.data.formats.labels import FLAGS, label_name
 from textcnn_v1.data.formats.table import ReadOptions, Table
@@ -49,14 +50,10 @@ def choose_columns(table: Table) -> tuple[list[int], list[int]]:
     text = text or _usual(table, "text", TEXT_NAMES, label)
     label = label or _usual(table, "label", LABEL_NAMES, text)
 
-    values = [
-        [r[i].strip() for r in rows if "".join(r[i : i + 1]).strip()] for i in range(len(names))
-    ]
-    unnamed = not any(names) or len(names) == 2
-    others = [
-        i for i, v in enumerate(values) if v and i not in text + label and (names[i] or unnamed)
-    ]
-    left = [i for i in others if not names[i] or not _is_id(names[i])]
+    columns = zip_longest(names, *rows, fillvalue="")
+    values = [list(filter(None, map(str.strip, column[1:]))) for column in columns]
+    others = [i for i, cells in enumerate(values) if cells and i not in text + label]
+    left = [i for i in others if not (_is_id(names[i]) and any(names))]
     binary = [all(label_name(cell[:50]).lower() in FLAGS for cell in set(v)) for v in values]
     flags = [i for i in left if binary[i]]
     if len(label) == 1 < len(flags) and binary[label[0]] and flags == left:
@@ -71,8 +68,8 @@ def choose_columns(table: Table) -> tuple[list[int], list[int]]:
         found = min(left, key=lambda i: (len(set(values[i])), size[i]))
         distinct, count = len(set(values[found])), len(values[found])
         expected = table.labelled or table.options.remembered.get("label") == [found + 1]
-        weak = expected and size[found] == min(size.values())
-        if 2 * distinct <= count or (weak and (distinct < count or count <= FEW_ROWS)):
+        signs = (expected, size[found] == min(size.values()), 2 * distinct <= count)
+        if sum(signs) > 1 and (distinct < count or count <= FEW_ROWS):
             label = [found]
     left = [i for i in left if i not in label]
     text = text or (left if len(left) == 1 else [0] * (len(names) == 1))

@@ -9,6 +9,7 @@ from textcnn_v1.data.formats import columns
 from textcnn_v1.data.formats.columns import FEW_ROWS, LABEL_NAMES, TEXT_NAMES, plain
 from textcnn_v1.data.formats.table import Row, Table
 
+_SURE = ("text", "label", *columns.ID_NAMES)
 _NUMBERS = re.compile(r"[^\w]*\d[\d\W]*|\[.*\]")
 
 
@@ -20,7 +21,8 @@ def kind(cell: str) -> str:
 def take_header(table: Table) -> Table:
     """Move the header into `names`, and leave the rows below it, all of one width."""
     head = {number: cells for number, cells in table.head() if _filled(cells)}
-    number = _find(table, head) if table.options.header is None else table.options.header
+    told = table.options.header
+    number = _find(table, head) if told is None and head else told or 0
     if number and number not in head:
         raise table.error("is empty, so --header cannot be there.", number)
     sample = [head[number]] if number else list(head.values()) or [["text", "label"]]
@@ -36,37 +38,36 @@ def take_header(table: Table) -> Table:
 def _find(table: Table, head: dict[int, list[str]]) -> int:
     """The header's number, or 0. Only titles may be above it."""
     wide = {number: cells for number, cells in head.items() if _filled(cells) > 1} or head
-    if not wide:
-        return 0
     named = [n for n in list(wide)[:20] if columns.is_header(wide[n], table.options)]
     number = (named or list(wide))[0]
-    row = wide[number]
+    row, width = wide[number], _filled(wide[number])
     below = [cells for n, cells in head.items() if n > number and cells != row]
-    kinds = [Counter(kind(r[i]) for r in below if i < len(r)) for i in range(len(row))]
+    seen = [Counter(kind(r[i]) for r in below if i < len(r)) for i in range(len(row))]
 
     def recurs(cells: list[str]) -> bool:
-        return any(c.strip() and kind(c) in seen for c, seen in zip(cells, kinds, strict=False))
+        return any(c.strip() and kind(c) in kinds for c, kinds in zip(cells, seen, strict=False))
 
-    chosen = columns.expected_names(table.options)
-    usual = {*TEXT_NAMES, *(LABEL_NAMES + columns.ID_NAMES[1:] if len(row) > 1 else ())}
-    known = [i for i, c in enumerate(row) if plain(c) in usual | chosen]
-    known = [i for i in known if len(row) == 1 or kind(row[i]) not in kinds[i]]
+    expected = columns.expected_names(table.options)
+    usual = {*expected, *TEXT_NAMES, *(LABEL_NAMES + columns.ID_NAMES[1:]) * (width > 1)}
+    known = {plain(c): seen[i] for i, c in enumerate(row) if width == 1 or kind(c) not in seen[i]}
+    known = {name: kinds for name, kinds in known.items() if name in usual}
+    # `question` or `topic` may be a label, but not above texts, which are seldom all repeated.
+    sure = any(n in _SURE or (n in TEXT_NAMES and 1 in known[n].values()) for n in known)
     short = all(len(c) <= 30 and len(c.split()) < 4 for c in row)
-    # Without a header, `question` may be a label, and then the rest of its column repeats.
-    sure = [i for i in known if plain(row[i]) not in TEXT_NAMES[1:] or 1 in kinds[i].values()]
-    odd = len(below) >= FEW_ROWS and any(seen and 1 not in seen.values() for seen in kinds)
-    words = all(re.fullmatch(r"\S*", c.strip()) and len(c.encode()) < 25 for c in row)
+    words = all(len(c.split()) < 2 and len(c.encode()) < 25 for c in row)
     numbered = [c for c in row if c] in (["0", "1"], ["0", "1", "2"])  # As pandas writes them.
+    odd_one_out = len(below) >= FEW_ROWS and any(s and 1 not in s.values() for s in seen)
 
-    above = [cells for n, cells in wide.items() if n < number]
-    if not above or not (number - 1 in head or any(map(recurs, above))):
-        if len(known) > 1 or numbered or any(plain(row[i]) in chosen | {"text"} for i in known):
+    above = [cells for n, cells in head.items() if n < number]
+    set_apart = number - 1 not in head and not any(map(recurs, above))
+    if set_apart or (number == min(wide) and (len(above) <= 1 or table.labelled)):
+        if len(known) > 1 or numbered or expected & known.keys():
             return number
-        if known and (_filled(row) == 1 or words or (sure and (short or _filled(row) > 2))):
+        if known and (width == 1 or words or sure + short + (width > 2) > 1):
             return number
-        if _filled(row) > 1 and (recurs(row) or (len(below) < FEW_ROWS and not short)):
+        if width > 1 and (recurs(row) or (len(below) < FEW_ROWS and not short)):
             return 0
-        if _filled(row) > 1 and odd and words:
+        if width > 1 and odd_one_out and words:
             return number
     raise table.error(
         f"it is not clear whether {table.unit} {number}, {str(row)[1:-1]:.80}, is the header. "
