@@ -10,8 +10,12 @@ import pytest
 from pyarrow import parquet
 from python_calamine import load_workbook
 
+import textcnn_v1
 from tests.data.test_tables import write
 from tests.shared import GOLDEN, INPUTS, ROOT, TINY_FLAGS, copy_of, snapshot, succeed
+from textcnn_v1.cli import options
+from textcnn_v1.data.named import load_data
+from textcnn_v1.data.readers import ReadOptions
 
 EXACT = INPUTS / "exact"
 
@@ -68,6 +72,21 @@ def test_cells_come_back_unchanged(cli, tmp_path, default_run, out):
     assert out == "out.jsonl" or found[1][5] == found[1][7] != found[1][6]
 
 
+def test_commands_read_the_columns_that_the_model_remembers(cli, monkeypatch, default_run):
+    Path("a.csv").write_text(
+        "text,note,label\nawful,wonderful,positive\nwonderful,awful,negative\n"
+    )
+    Path("b.csv").write_text("text,label\nawful,negative\n")
+    columns = load_data(["a.csv"], ReadOptions(text_column=["note"])).columns
+    stored = textcnn_v1.load(default_run).stored
+    object.__setattr__(stored, "columns", columns)
+    monkeypatch.setattr(options, "open_run", lambda *_: stored)
+    assert cli("eval", default_run, "a.csv", "--json").json["accuracy"] == 1
+    assert cli("predict", default_run, "a.csv", "--json").json_lines[0]["text"] == "wonderful"
+    assert cli("explain", default_run, "a.csv").out.splitlines()[1] == "wonderful"
+    assert "no column is called note" in cli("predict", default_run, "b.csv").err
+
+
 def test_a_key_that_comes_late_is_not_lost(cli, tmp_path, default_run):
     (tmp_path / "in.jsonl").write_text('{"text": "a"}\n' * 1500 + '{"id": 7, "text": "b"}\n')
     cli("predict", default_run, "in.jsonl", "--out", "out.csv", "--top-k", 1)
@@ -118,6 +137,7 @@ def test_a_failure_leaves_the_earlier_output(cli, tmp_path, default_run, content
         ("explain run e.csv --html .", "it is a folder"),
         ("explain run e.csv --html e.csv/a/b.html", "e.csv is not a folder"),
         ("eval run e.csv --plot x.pgf", ".png, .svg or .pdf"),
+        ("predict run e.csv --out x.csv --format jsonl", "Leave out --format"),
         ("predict run e.csv --out x.doc", ".csv, .jsonl"),
     ],
 )

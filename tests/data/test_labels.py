@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from textcnn_v1.cli import reading
+from textcnn_v1.cli.main import build_parser
 from textcnn_v1.data.arguments import as_examples, as_texts
 from textcnn_v1.data.readers import ReadOptions, read_dataset
 from textcnn_v1.errors import TextCNNError
@@ -171,6 +173,13 @@ def test_names_of_parts_are_not_classes(tmp_path, pattern, content, arguments):
         name: {name} for name in ("train", "dev", "test")
     }
     assert all(part.label_set() == {"good", "bad"} for part in parts.values())
+
+
+def test_dev_data_is_read_from_the_columns_of_training(tmp_path):
+    train = write(tmp_path / "a.csv", "review,label\nx,good\n")
+    dev = write(tmp_path / "b.csv", "text,review,label\nother,y,good\n")
+    args = build_parser()[1]["train"].parse_args([str(train), "--dev", str(dev)])
+    assert reading.read_dev(args, reading.read_data(args)).texts == ["y"]
 
 
 def test_a_part_alone_is_the_data(tmp_path):

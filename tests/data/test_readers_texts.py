@@ -44,6 +44,7 @@ def test_stored_awkward_lines_give_one_text_each():
         ["text", "more"],
         ['"never closed', "next"],
         ["{not json}", "{}"],
+        ['{"' + "\\" * 100 + " is not a key"],
         ["one\ttab", "none here"],
         ["5 stars", "10 days late", "2 of them broke"],
         ["", " ", ""],

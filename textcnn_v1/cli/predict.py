@@ -9,6 +9,7 @@ from pathlib import Path
 from textcnn_v1.cli import options, reading
 from textcnn_v1.cli.output import note, print_json
 from textcnn_v1.cli.results import ResultTable
+from textcnn_v1.errors import TextCNNError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     reading.check_texts(args)
     out = args.out and ResultTable(args.out, args)
+    if out and args.format not in ("table", args.out.suffix[1:].lower()):
+        raise TextCNNError(
+            f"The suffix of --out names its format. Leave out --format {args.format}."
+        )
     stored = options.open_run(args, args.run)
     records = reading.records(args, getattr(stored, "columns", None))
 

@@ -142,7 +142,7 @@ def _write_parquet(path: Path, header: list[str], rows: Rows) -> None:
     batches = batched(_encodable(rows), max(1, 100_000 // len(header)), strict=False)
     first = next(batches, ())
     kinds = [pyarrow.scalar(cell).type for cell in (first[0] if first else header)]
-    schema = pyarrow.schema(zip(_distinct(header), kinds, strict=True))
+    schema = pyarrow.schema(zip(_distinct(next(_encodable([header]))), kinds, strict=True))
     with open(path, "wb") as file, parquet.ParquetWriter(file, schema) as writer:
         for batch in chain([first] if first else [], batches):
             writer.write(pyarrow.table(list(map(list, zip(*batch, strict=True))), schema=schema))

@@ -29,7 +29,7 @@ def open_table(path: Path | None, options: ReadOptions, labelled: bool) -> Table
         head[0], mark = "\n", hint[1] if mark is None else mark
     lines, head = chain(head, rest), [line for line in head if not line.isspace()]
     first, is_csv = "".join(head[:1]).lstrip(), suffix in (".csv", ".tsv")
-    is_json = re.match(r'\{\s*"(\\.|[^"])*"\s*:|\[\s*(\{\s*("|$)|$)', first) and mark is None
+    is_json = re.match(r'\{\s*"(\\.|[^"\\])*"\s*:|\[\s*(\{\s*("|$)|$)', first) and mark is None
 
     if suffix in (".json", ".jsonl", ".ndjson") or (is_json and not is_csv):
         table.rows = records.json_rows(table, lines, array=first.startswith("["))
