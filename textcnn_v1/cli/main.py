@@ -11,6 +11,7 @@ from textcnn_v1 import __version__
 from textcnn_v1.cli import (
     compare,
     cv,
+    data,
     evaluate,
     explain,
     export,
@@ -25,6 +26,7 @@ from textcnn_v1.environment import check_numpy
 from textcnn_v1.errors import TextCNNError
 
 COMMANDS = {
+    "data": data,
     "train": train,
     "predict": predict,
     "eval": evaluate,
