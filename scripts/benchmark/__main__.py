@@ -4,6 +4,7 @@
     python scripts/benchmark sizes      the fast engine against the literal one, at the extremes
     python scripts/benchmark commands   whole commands and Python calls
     python scripts/benchmark scale      a million texts
+    python scripts/benchmark reading    a million rows, in each form
 
 `peers` needs PyTorch: pip install ".[benchmark]", or set TORCH_PYTHON to a Python that has it.
 --tiny only shows that a part runs: small sizes, one round, and none but our own contenders.
@@ -14,8 +15,9 @@ import logging
 
 from engines import peers, sizes
 from interfaces import commands, scale
+from reading import reading
 
-PARTS = {"peers": peers, "sizes": sizes, "commands": commands, "scale": scale}
+PARTS = {"peers": peers, "sizes": sizes, "commands": commands, "scale": scale, "reading": reading}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(

@@ -32,8 +32,10 @@ def run(args: argparse.Namespace) -> int:
         raise TextCNNError("--tolerance must be a number, 0 or more.")
     if args.text and not args.b:
         raise TextCNNError("Texts are for comparing two checkpoints. Name a second one.")
-    texts = reading.texts(args) if args.text or args.file else None
+    if given := args.text or args.file:
+        reading.check_texts(args)
     first = options.open_run(args, args.a)
+    texts = reading.texts(args, first.columns) if given else None
 
     from textcnn_v1.comparison import compare_forms, compare_models
 

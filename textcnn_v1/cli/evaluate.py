@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
 
         image_format(args.plot)
     stored = options.open_run(args, args.run)
-    dataset = reading.read_data(args, getattr(stored, "columns", None), keep_records=bool(mistakes))
+    dataset = reading.read_data(args, stored.columns, keep_records=bool(mistakes))
     part, examples = list(dataset.parts().items())[-1]
     if part != "train":
         note(f"Scoring the {part} part of {dataset.source}.")

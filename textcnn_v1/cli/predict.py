@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
             f"The suffix of --out names its format. Leave out --format {args.format}."
         )
     stored = options.open_run(args, args.run)
-    records = reading.records(args, getattr(stored, "columns", None))
+    records = reading.records(args, stored.columns)
 
     from textcnn_v1.classifier import Chunk, Classifier
     from textcnn_v1.cli.predictions import WRITERS, ResultColumns

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from textcnn_v1.cli import options, reading
-from textcnn_v1.cli.output import print_json, say
+from textcnn_v1.cli.data import opening_line
+from textcnn_v1.cli.output import note, print_json, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,19 +32,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_legacy(parser)
 
 
-def run(args: argparse.Namespace) -> None:
-    from textcnn_v1.data.named import load_data
+def _remembered(args: argparse.Namespace) -> reading.Remembered:
+    """The columns that a resumed run began with."""
+    if not (args.resume and args.out):
+        return None
+    from textcnn_v1.runs.folder import RunFolder
 
+    return folder.description().columns if (folder := RunFolder(args.out)).exists() else None
+
+
+def run(args: argparse.Namespace) -> None:
     settings = options.settings(args)
-    dataset = reading.read_data(args)
-    if args.dev:
-        dataset = replace(dataset, dev=load_data(args.dev, reading.read_options(args)).train)
     out = args.out or (None if args.resume else Path("runs", time.strftime("%Y%m%d-%H%M%S")))
+    source = options.open_run(args, args.init_from) if args.init_from else None
+    dataset = reading.read_data(args, _remembered(args) or (source.columns if source else None))
+    if args.dev:
+        dataset = replace(dataset, dev=reading.read_dev(args, dataset))
+    if len(dataset.train.label_set()) > 1:  # Or else it is about to be refused.
+        note(opening_line(dataset))
 
     from textcnn_v1.cli.progress import Progress
     from textcnn_v1.runs.training import RunOptions, train_run
 
-    source = options.open_run(args, args.init_from) if args.init_from else None
     with closing(Progress()) as progress:
         how = RunOptions(
             out, args.resume, source, args.engine, histograms=args.histograms, hooks=[progress]

@@ -4,8 +4,9 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from textcnn_v1 import bundle
 from textcnn_v1.bundle import FORMAT, FORMAT_KEY, Bundle
@@ -50,6 +51,7 @@ class Description:
     data_sha256: str
     init_from: str | None
     dev_rows: list[int] | None = None
+    columns: dict[str, Any] = field(default_factory=dict)
     # From the migration.
     old_model: Bundle | None = None
     resumes: bool = True
@@ -150,8 +152,7 @@ class RunFolder:
         self._delete({step for step, _ in self._checkpoint_files() if step > history.step})
         if history.step:
             bundle.write_bundle(best, self.path)
-        stated = {key: getattr(description, key) for key in ("labels", "data_sha256", "init_from")}
-        stated |= {"config": asdict(description.config), "dev_rows": description.dev_rows}
+        stated = {k: v for k, v in asdict(description).items() if k not in ("old_model", "resumes")}
         write_json(self.path / "run.json", {FORMAT_KEY: FORMAT, **stated})
         self._write_history(history)
         shutil.rmtree(self.staging, ignore_errors=True)

@@ -10,6 +10,7 @@ import tensorflow.compat.v1 as tf
 from textcnn_v1.bundle import OURS, Arrays, Bundle
 from textcnn_v1.config import NETWORK, Architecture, Config, preset_config
 from textcnn_v1.data.examples import Dataset
+from textcnn_v1.data.formats.labels import respelt
 from textcnn_v1.data.prepare import Prepared, label_names, prepare
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.graph.optimizer import tables
@@ -63,7 +64,7 @@ def new_start(dataset: Dataset, settings: Mapping[str, Any], source: Bundle | No
     config = replace(before, recipe=before.recipe | {"embedding_decay": 0.0}).changed(**settings)
     if changed := _differences(before, config, {*NETWORK, *_KEPT}):
         raise TextCNNError(f"`init_from` keeps the model's network, but {changed}.")
-    labels, given = source.labels, label_names(dataset)
+    labels, given = respelt(source.labels), label_names(dataset)
     if not source.named and len(given) == len(labels) and not set(given) <= set(labels):
         log.warning(
             f"The checkpoint does not name its classes. Its columns are taken as "
@@ -88,7 +89,7 @@ def resumed_start(
             "Start a new run from it with `init_from`."
         )
     if saved.data_sha256 != dataset.fingerprint():
-        raise TextCNNError(f"{refusal}: the data has changed since it began.")
+        raise TextCNNError(f"{refusal}: the data has changed since it began. See `init_from`.")
     best = folder.load() if history.step else None
     # To ask for what the data has decided changes nothing.
     found = vars(best.config.part(Architecture)) if best else {}

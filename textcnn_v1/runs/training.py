@@ -132,9 +132,9 @@ class Training(Hook):
 
     def in_folder(self, folder: RunFolder, dataset: Dataset) -> Outcome:
         self.folder, start, data = folder, self.start, self.start.data
-        description = Description(
-            self.best.settings, data.labels, dataset.fingerprint(), start.init_from, data.dev_rows
-        )
+        facts = data.labels, dataset.fingerprint(), start.init_from, data.dev_rows
+        description = Description(self.best.settings, *facts, dataset.columns)
+        self.best = replace(self.best, columns=dataset.columns)
         summaries = Summaries(folder.path / "summaries", self.graph.meta, self.options.histograms)
         try:
             with closing(summaries), closing(_Interrupts()) as interrupts:

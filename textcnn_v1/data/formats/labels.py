@@ -5,7 +5,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 
 from textcnn_v1.errors import TextCNNError
@@ -26,6 +26,12 @@ def label_name(spelling: str) -> str:
     if _DECIMAL.fullmatch(name) and (number := Decimal(name)) == int(number):
         return str(int(number))
     return "" if _MISSING.fullmatch(name) else name
+
+
+def respelt(labels: Sequence[str]) -> tuple[str, ...]:
+    """A model's labels as data names them. An older or a legacy one may have `1.0` for `1`."""
+    names = tuple(label_name(label) or label for label in labels)
+    return names if len(set(names)) == len(names) else tuple(labels)
 
 
 class LabelBook:
