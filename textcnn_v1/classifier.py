@@ -1,5 +1,6 @@
 """A trained model, ready for text."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import batched
@@ -14,6 +15,8 @@ from textcnn_v1 import metrics
 from textcnn_v1.bundle import Bundle
 from textcnn_v1.config import check_engine
 from textcnn_v1.data.arguments import as_examples, as_texts
+from textcnn_v1.data.examples import Examples
+from textcnn_v1.data.formats.labels import respelt
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.explanation import Explanation, explain
@@ -21,6 +24,8 @@ from textcnn_v1.predict import Predictor
 
 if TYPE_CHECKING:
     from textcnn_v1.graph.saved import SessionPredictor
+
+log = logging.getLogger(__name__)
 
 VALUES_PER_CHUNK = 500_000  # Ids and probabilities held at one time.
 
@@ -30,8 +35,16 @@ class Chunk(NamedTuple):
 
     texts: list[str]
     probabilities: np.ndarray  # [N, K]
-    cut: np.ndarray  # [N]
-    unknown: np.ndarray  # [N]
+
+
+class Scored(NamedTuple):
+    """A model's answers to labelled examples."""
+
+    report: dict[str, Any]
+    predicted: list[tuple[str, ...]]
+    confidence: list[
+        float
+    ]  # With several labels: of the surest wrong yes or no, else the least sure.
 
 
 def session_predictor(model: Bundle, threads: int = 0) -> SessionPredictor:
@@ -64,7 +77,9 @@ class Classifier:
 
     def encode(self, texts: Iterable[str]) -> np.ndarray:
         """[N, L] ids."""
-        return self.vocabulary.encode(as_texts(texts)).ids
+        ids, cut, unknown = self.vocabulary.encode(as_texts(texts))
+        self.vocabulary.note(len(ids), cut.sum(), unknown.sum())
+        return ids
 
     def logits(self, ids: ArrayLike) -> np.ndarray:
         """[N, K] scores before softmax or sigmoid."""
@@ -114,7 +129,9 @@ class Classifier:
 
     def evaluate(self, texts: Iterable[str], labels: Iterable[Any]) -> dict[str, Any]:
         """What `textcnn-v1 eval --json` prints."""
-        examples = as_examples(texts, labels)
+        return self.score(as_examples(texts, labels)).report
+
+    def score(self, examples: Examples) -> Scored:
         if examples.multi_label and not self.multi_label:
             raise TextCNNError("The data is multi-label, but the model gives each text one label.")
         if not self.stored.named and examples.label_set().isdisjoint(self.labels):
@@ -122,8 +139,25 @@ class Classifier:
                 f"The checkpoint does not name its {len(self.labels)} classes. Give the data's "
                 "names in column order with `labels`; for Britz's, `labels` negative,positive."
             )
-        predicted = [tuple(p) if self.multi_label else (p,) for p in self.predict(examples.texts)]
-        return metrics.report(examples.labels, predicted, self.labels, self.multi_label)
+        names, threshold = np.array(respelt(self.labels), object), self.stored.threshold
+        column, truth = {name: i for i, name in enumerate(names)}, iter(examples.labels)
+        predicted: list[tuple[str, ...]] = []
+        confidence: list[float] = []
+        for _, chances in self.stream(examples.texts):
+            if not self.multi_label:
+                predicted += zip(names[chances.argmax(axis=1)], strict=True)
+                confidence += chances.max(axis=1).tolist()
+                continue
+            for row, true in zip(chances, truth, strict=False):
+                sure, wrong = np.where(given := row >= threshold, row, 1 - row), given.copy()
+                wrong[[column[name] for name in true if name in column]] ^= True
+                predicted.append(tuple(names[given]))
+                confidence.append(float(sure[wrong].max() if wrong.any() else sure.min()))
+        report = metrics.report(examples.labels, predicted, names.tolist(), self.multi_label)
+        if unseen := list(report["unseen_labels"].items())[:10]:
+            listed = ", ".join(f"{name!r} ({count:,})" for name, count in unseen)
+            log.warning(f"The model never saw these labels, so they count as errors: {listed}.")
+        return Scored(report, predicted, confidence)
 
     def explain(self, texts: Iterable[str], label: str | None = None) -> list[Explanation]:
         """The phrases for and against `label`, or each text's likeliest label."""
@@ -139,12 +173,15 @@ class Classifier:
         """Results in input order, in constant memory."""
         vocabulary = self.vocabulary
         size = max(1, VALUES_PER_CHUNK // (vocabulary.length + len(self.labels)))
+        counts = np.zeros(3, int)
         for chunk in map(list, batched(texts, size, strict=False)):
             ids, cut, unknown = vocabulary.encode(chunk)
             logits = self._fetch("logits", ids)
             if not (self._sound and np.isfinite(logits).all()):
                 raise TextCNNError("The model has NaN or infinite values, so it gives no labels.")
-            yield Chunk(chunk, metrics.probabilities(logits, self.multi_label), cut, unknown)
+            yield Chunk(chunk, metrics.probabilities(logits, self.multi_label))
+            counts += len(chunk), cut.sum(), unknown.sum()
+        vocabulary.note(*counts)
 
     def decide(self, probabilities: np.ndarray) -> list[Any]:
         if self.multi_label:

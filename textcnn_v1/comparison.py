@@ -1,8 +1,9 @@
 """Comparing a checkpoint's saved graph with our two forms, or two checkpoints with each other."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import tee
 from typing import Any
 
 import numpy as np
@@ -167,16 +168,12 @@ def _agreement(a: Bundle, b: Bundle, texts: Iterable[str]) -> Report:
     total = differing = 0
     listed: list[Report] = []
     with Classifier(a) as first, Classifier(b) as second:
-        for chunk in first.stream(texts):
-            answers = zip(
-                chunk.texts,
-                first.decide(chunk.probabilities),
-                second.predict(chunk.texts),
-                strict=True,
-            )
-            rows = [{"text": t, "a": x, "b": y} for t, x, y in answers if _as_set(x) != _as_set(y)]
-            total, differing = total + len(chunk.texts), differing + len(rows)
-            listed += rows[: MOST_LISTED - len(listed)]
+        own, *copies = tee(texts, 3)
+        for text, x, y in zip(own, *map(_answers, (first, second), copies), strict=True):
+            total += 1
+            if _as_set(x) != _as_set(y):
+                differing += 1
+                listed += [{"text": text, "a": x, "b": y}][: MOST_LISTED - len(listed)]
     if not total:
         raise TextCNNError("There are no texts to compare the models on.")
     return {
@@ -185,6 +182,10 @@ def _agreement(a: Bundle, b: Bundle, texts: Iterable[str]) -> Report:
         "disagreeing": differing,
         "disagreements": listed,
     }
+
+
+def _answers(model: Classifier, texts: Iterable[str]) -> Iterator[Any]:
+    return (answer for chunk in model.stream(texts) for answer in model.decide(chunk.probabilities))
 
 
 def _as_set(answer: str | list[str]) -> set[str]:

@@ -58,7 +58,8 @@ def explain(stored: Bundle, texts: Sequence[str], label: str | None) -> list[Exp
     stored.require_rebuilt("explain")
     if label is not None and label not in stored.labels:
         raise TextCNNError(f"The model has no label {label!r}.")
-    ids = stored.require_vocabulary().encode(texts).ids
+    ids, cut, unknown = (vocabulary := stored.require_vocabulary()).encode(texts)
+    vocabulary.note(len(ids), cut.sum(), unknown.sum())
     predictor, explanations = Predictor(stored.config, stored.weights), {}
     for rows in batches_of(ids):
         layers = predictor.layers(ids[rows])

@@ -80,7 +80,8 @@ def _initial_share(model: Bundle, saved: Mapping[str, np.ndarray]) -> float:
 def trace(model: Bundle, text: str) -> dict[str, Any]:
     """One text's way through the model's saved graph."""
     vocabulary = model.require_vocabulary()
-    ids = vocabulary.encode([text]).ids
+    ids, cut, unknown = vocabulary.encode([text])
+    vocabulary.note(1, cut.sum(), unknown.sum())
     with session_predictor(model) as predictor:
         tensors = {"ids": predictor.input_x, **predictor.tensors}
         values = {"ids": ids, **predictor.layers(ids)}

@@ -2,16 +2,12 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textcnn_v1.cli import options, reading
 from textcnn_v1.cli.destination import Destination
 from textcnn_v1.cli.output import note, print_json, print_table, say
 from textcnn_v1.cli.results import ResultTable
-
-if TYPE_CHECKING:
-    from textcnn_v1.classifier import Classifier
-    from textcnn_v1.data.examples import Examples
 
 MOST_PRINTED_COLUMNS = 12
 
@@ -48,48 +44,19 @@ def run(args: argparse.Namespace) -> None:
     from textcnn_v1.classifier import Classifier
 
     with Classifier(stored, args.engine) as model:
-        report = model.evaluate(examples.texts, examples.labels)
-        if mistakes:
-            note(
-                f"Wrote {_write_mistakes(model, examples, mistakes):,} mistakes to {args.mistakes}"
-            )
-    if unseen := report["unseen_labels"]:
-        listed = ", ".join(f"{name!r} ({count:,})" for name, count in list(unseen.items())[:10])
-        note(f"The model never saw these labels, so they count as errors: {listed}.")
+        report, predicted, confidence = model.score(examples)
+    if mistakes:
+        wrong = [i for i, true in enumerate(examples.labels) if set(true) != set(predicted[i])]
+        wrong.sort(key=lambda i: -confidence[i])
+        answers = [predicted[i] for i in wrong], [confidence[i] for i in wrong]
+        mistakes.write_scored(examples.take(wrong), *answers, model.multi_label)
+        note(f"Wrote {len(wrong):,} mistakes to {args.mistakes}")
     if args.json:
         print_json(report)
     else:
         _print_report(report, model.multi_label)
     if plot:
         plot.write_bytes(render(confusion_figure(report), args.plot))
-
-
-def _write_mistakes(model: Classifier, examples: Examples, table: ResultTable) -> int:
-    """In multi-label data, the confidence is that of the surest wrong yes or no."""
-    from textcnn_v1.data.formats.labels import label_name
-
-    names = {label: label_name(label) or label for label in model.labels}  # Once `1.0`, now `1`.
-    column = {name: i for i, name in enumerate(names.values())}
-    results = (
-        pair
-        for chunk in model.stream(examples.texts)
-        for pair in zip(model.decide(chunk.probabilities), chunk.probabilities, strict=True)
-    )
-    wrong = []
-    for row, (decision, chances) in enumerate(results):
-        given = [names[label] for label in (decision if model.multi_label else [decision])]
-        extra, missed = (
-            set(given) - set(examples.labels[row]),
-            set(examples.labels[row]) - set(given),
-        )
-        sure = [float(chances[column[name]]) for name in extra]
-        if model.multi_label:
-            sure += [1 - float(chances[column[name]]) if name in column else 1 for name in missed]
-        if sure:
-            wrong.append((row, given, max(sure)))
-    wrong.sort(key=lambda mistake: -mistake[2])
-    rows, predicted, confidence = zip(*wrong, strict=True) if wrong else ((), (), ())
-    return table.write_scored(examples.take(rows), predicted, confidence, model.multi_label)
 
 
 def _print_report(report: dict[str, Any], multi_label: bool) -> None:

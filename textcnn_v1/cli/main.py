@@ -82,6 +82,7 @@ def _with_flags(message: str) -> str:
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
+        sys.stdout.flush()  # So that a note follows the results that it is about.
         note(_with_flags(record.getMessage()))
 
 

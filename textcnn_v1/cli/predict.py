@@ -1,8 +1,6 @@
 """Label texts: one result for each, in order."""
 
 import argparse
-import sys
-from collections.abc import Iterable, Iterator
 from itertools import tee
 from pathlib import Path
 
@@ -40,34 +38,18 @@ def run(args: argparse.Namespace) -> None:
     stored = options.open_run(args, args.run)
     records = reading.records(args, stored.columns)
 
-    from textcnn_v1.classifier import Chunk, Classifier
+    from textcnn_v1.classifier import Classifier
     from textcnn_v1.cli.predictions import WRITERS, ResultColumns
 
-    total = cut = unknown = 0
     with Classifier(stored, args.engine) as model:
-        length = model.vocabulary.room
-
-        def stream(texts: Iterable[str]) -> Iterator[Chunk]:
-            nonlocal total, cut, unknown
-            for chunk in model.stream(texts):
-                yield chunk
-                total += len(chunk.texts)
-                cut += int(chunk.cut.sum())
-                unknown += int(chunk.unknown.sum())
-
         if out:
             columns, (ahead, behind) = ResultColumns(model, args.top_k, out.nested), tee(records)
-            values = (row for c in stream(text for text, _ in ahead) for row in columns.values(c))
+            values = (row for c in model.stream(t for t, _ in ahead) for row in columns.values(c))
             rows = out.write(columns.names, zip((own for _, own in behind), values, strict=True))
             if args.json:
                 print_json({"out": str(args.out), "rows": rows})
             note(f"Wrote {rows:,} rows to {args.out}")
         else:
             writer = WRITERS["jsonl" if args.json else args.format](model, args.top_k)
-            for chunk in stream(text for text, _ in records):
+            for chunk in model.stream(text for text, _ in records):
                 writer.write(chunk)
-    sys.stdout.flush()
-    if unknown:
-        note(f"{unknown:,} of {total:,} texts had no known word, so their labels mean little.")
-    if cut:
-        note(f"{cut:,} of {total:,} texts were cut to the model's {length:,} tokens.")

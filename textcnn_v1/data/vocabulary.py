@@ -1,5 +1,6 @@
 """From texts to the matrix of ids that the graph takes."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -10,6 +11,8 @@ import numpy as np
 
 from textcnn_v1.data.tokens import TOKENIZERS, PieceCache, tokenizer
 from textcnn_v1.errors import TextCNNError
+
+log = logging.getLogger(__name__)
 
 _CHUNK = 4096  # Texts whose ids are Python lists at one time.
 
@@ -70,6 +73,15 @@ class Vocabulary:
             cut[rows] = self._fill(ids[rows, self.margin :], texts[rows])
             unknown[rows] = ((ids[rows] == 0) | (ids[rows] == (self.unknown_id or 0))).all(axis=1)
         return Encoded(ids, cut, unknown)
+
+    def note(self, texts: int, cut: int, unknown: int) -> None:
+        """Say what `encode` found."""
+        if unknown:
+            log.warning(
+                f"{unknown:,} of {texts:,} texts had no known word, so their labels mean little."
+            )
+        if cut:
+            log.warning(f"{cut:,} of {texts:,} texts were cut to the model's {self.room:,} tokens.")
 
     def _fill(self, ids: np.ndarray, texts: Sequence[str]) -> np.ndarray:
         """Write the texts into `ids` and say which were cut."""
