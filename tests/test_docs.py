@@ -16,11 +16,11 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.rel
 
 def assert_same_output(printed, shown):
     """Words must be the same and figures near, since training differs between processors."""
-    figure = r"[-+]?\d[\d,]*(?:\.\d+)?(?:e-\d+)?"
+    figure = r"(?<![a-z])[-+]?\d[\d,]*(?:\.\d+)?(?:e-\d+)?"
     timeless = (re.sub(r"in \d+ s\.", "", text) for text in (printed, shown))
     ours, theirs = (re.split(f"({figure})", re.sub(r"--+", "", text)) for text in timeless)
     if "= the logit" in shown:  # The weaker phrases may change places.
-        ours, theirs = ours[:5] + ours[-1:], theirs[:5] + theirs[-1:]
+        ours, theirs = ours[:5], theirs[:5]
     assert "".join(ours[::2]).split() == "".join(theirs[::2]).split()
     if "Trained" not in shown and "| tensor" not in shown:
         ours, theirs = (

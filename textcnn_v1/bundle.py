@@ -15,7 +15,7 @@ import numpy as np
 from textcnn_v1.config import Config, Network
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError, cause_of
-from textcnn_v1.files import checked, read_json, replacing, write_json, write_whole
+from textcnn_v1.files import checked, is_file, read_json, replacing, write_json, write_whole
 from textcnn_v1.limits import MAX_WEIGHTS, check_limits
 from textcnn_v1.names import weight_shapes
 
@@ -25,6 +25,10 @@ GRAPH_FILE = "metagraph.pb"
 _STATED = "labels named threshold family step any_length columns checkpoint_crc".split()
 
 type Arrays = dict[str, np.ndarray]
+
+
+def no_texts() -> np.ndarray:
+    return np.zeros(0, "<u8")
 
 
 class Fit(Enum):
@@ -69,6 +73,9 @@ class Bundle:
     settings: Config  # Those of its training; for a legacy model, its family's.
     step: int | None = None
     columns: dict[str, Any] = field(default_factory=dict)  # Of the table that it was trained on.
+    trained_on: np.ndarray = field(
+        default_factory=no_texts, repr=False
+    )  # Hashes, if they are known.
     prefix: Path | None = None  # Of its checkpoint.
     checkpoint_crc: int | None = None
     # What was met on the way to these values, so that nobody has to read or run it again.
@@ -120,6 +127,23 @@ def weights_file(folder: Path, step: int | None) -> Path:
     return folder / f"weights-{step or 0}.npz"
 
 
+def write_arrays(path: Path, arrays: Arrays) -> None:
+    with replacing(path) as partial, partial.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+
+
+def read_arrays(path: Path) -> Arrays:
+    try:
+        with path.open("rb") as file, np.load(file) as arrays:
+            if sum(entry.file_size for entry in arrays.zip.infolist()) > 8 * MAX_WEIGHTS:
+                raise ValueError("its arrays have absurd sizes")
+            return {name: np.asarray(value) for name, value in arrays.items()}
+    except PermissionError:
+        raise
+    except (OSError, ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFile) as error:
+        raise TextCNNError(f"{path} is damaged: {cause_of(error)}.") from None
+
+
 def write_bundle(model: Bundle, folder: Path, whole: bool = True) -> None:
     """Unless `whole`, the text rules and the graph are there already."""
     assert model.graph is not None
@@ -127,8 +151,7 @@ def write_bundle(model: Bundle, folder: Path, whole: bool = True) -> None:
         write_whole(folder / GRAPH_FILE, model.graph.meta)
         if model.vocabulary:
             write_json(folder / "vocabulary.json", model.vocabulary.as_dict())
-    with replacing(weights_file(folder, model.step)) as partial, partial.open("wb") as file:
-        np.savez(file, allow_pickle=False, **model.weights)
+    write_arrays(weights_file(folder, model.step), model.weights)
     graph = {key: getattr(model.graph, key) for key in ("input_x", "layers", "feed")}
     stated = {FORMAT_KEY: FORMAT, **{key: getattr(model, key) for key in _STATED}}
     stated |= {"takes_text": bool(model.vocabulary), "fit": model.fit.name, "graph": graph}
@@ -150,14 +173,8 @@ def read_bundle(folder: Path) -> Bundle:
     model = checked(values | {"fit": fit}, Bundle, path)
     takes_text = checked(stated.get("takes_text"), bool, path)
     vocabulary = read_json(folder / "vocabulary.json", Vocabulary) if takes_text else None
-    try:
-        graph = replace(model.graph, meta=(path := folder / GRAPH_FILE).read_bytes())
-        with np.load(path := weights_file(folder, model.step)) as arrays:
-            if sum(entry.file_size for entry in arrays.zip.infolist()) > 8 * MAX_WEIGHTS:
-                raise ValueError("its weights have absurd sizes")
-            weights = {name: np.asarray(value) for name, value in arrays.items()}
-    except PermissionError:
-        raise
-    except (OSError, ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFile) as error:
-        raise TextCNNError(f"{path} is damaged: {cause_of(error)}.") from None
+    if not (model.graph and is_file(folder / GRAPH_FILE)):
+        raise TextCNNError(f"{folder} is damaged: it has no {GRAPH_FILE}.")
+    graph = replace(model.graph, meta=(folder / GRAPH_FILE).read_bytes())
+    weights = read_arrays(weights_file(folder, model.step))
     return replace(model, vocabulary=vocabulary, graph=graph, weights=weights).require_whole(folder)

@@ -17,6 +17,7 @@ from textcnn_v1.config import check_engine
 from textcnn_v1.data.arguments import as_examples, as_texts
 from textcnn_v1.data.examples import Examples
 from textcnn_v1.data.formats.labels import respelt
+from textcnn_v1.data.splits import text_hashes
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.explanation import Explanation, explain
@@ -157,6 +158,12 @@ class Classifier:
         if unseen := list(report["unseen_labels"].items())[:10]:
             listed = ", ".join(f"{name!r} ({count:,})" for name, count in unseen)
             log.warning(f"The model never saw these labels, so they count as errors: {listed}.")
+        report["in_training"] = None  # Only our own runs know.
+        if self.stored.trained_on.size:
+            hashes = text_hashes(examples.texts, self.vocabulary.tokenizer)
+            report["in_training"] = seen = int(np.isin(hashes, self.stored.trained_on).sum())
+            if seen:
+                log.warning(f"{seen:,} of {len(hashes):,} texts were in training, which flatters.")
         return Scored(report, predicted, confidence)
 
     def explain(self, texts: Iterable[str], label: str | None = None) -> list[Explanation]:

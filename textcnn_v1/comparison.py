@@ -169,7 +169,9 @@ def _agreement(a: Bundle, b: Bundle, texts: Iterable[str]) -> Report:
     listed: list[Report] = []
     with Classifier(a) as first, Classifier(b) as second:
         own, *copies = tee(texts, 3)
-        for text, x, y in zip(own, *map(_answers, (first, second), copies), strict=True):
+        for text, x, y in zip(
+            own, *map(_answers, (first, second), copies, strict=True), strict=True
+        ):
             total += 1
             if _as_set(x) != _as_set(y):
                 differing += 1

@@ -25,7 +25,11 @@ def _train(work: dict, engine: str, steps: int, *hooks: Hook) -> Bundle:
     settings = work["config"] | {"steps": steps, "evaluate_every": steps}
     config = checked(settings, Sized, "the work")
     words, labels = ([str(i) for i in range(n)] for n in (config.vocab_size, config.num_classes))
-    part = Part(np.zeros((1, config.sequence_length), np.int32), Targets([("0",)], labels))
+    part = Part(
+        np.zeros((1, config.sequence_length), np.int32),
+        Targets([("0",)], labels),
+        np.zeros(1, "<u8"),
+    )
     vocabulary = Vocabulary(words, "unicode", config.sequence_length, 0)
     start = Start(config, Prepared(config, vocabulary, tuple(labels), part, part, None, None))
     return Training(start, RunOptions(engine=engine, hooks=hooks)).in_memory().model

@@ -13,7 +13,7 @@ from textcnn_v1.config import PRESETS
 from textcnn_v1.data.examples import Examples
 from textcnn_v1.data.named import load_named, mr_files
 from textcnn_v1.data.prepare import prepare
-from textcnn_v1.data.splits import epoch_orders, split_dev
+from textcnn_v1.data.splits import dev_rows, epoch_orders, train_rows
 from textcnn_v1.data.tokens import TOKENIZERS, tokenizer
 from textcnn_v1.data.vocabulary import Vocabulary
 
@@ -30,11 +30,17 @@ def test_britzs_ids_split_and_batch_order_on_mr():
     facts = json.loads((GOLDEN / "britz-mr.json").read_text())
     mr, config = load_named("mr"), PRESETS["britz"]
     data = prepare(mr, config)
-    assert (*data.config.sizes, len(data.train), len(data.dev)) == (56, 18_758, 2, 9596, 1066)
+    assert (
+        data.config.sequence_length,
+        data.config.vocab_size,
+        len(data.train),
+        len(data.dev),
+    ) == (56, 18_758, 9596, 1066)
     assert data.vocabulary.words[:30] == facts["first_words"]
     ids = data.vocabulary.encode(mr.train.texts).ids
     assert hashlib.sha256(ids.astype("<i4").tobytes()).hexdigest() == facts["ids_sha256"]
-    train, dev = split_dev(mr.train, config.changed(seed=7))
+    dev = np.array(dev_rows(mr.train, config.changed(seed=7)))
+    train = np.array(train_rows(len(mr.train), config.changed(seed=7), dev))
     assert hashlib.sha256(dev.astype("<i8").tobytes()).hexdigest() == facts["dev_indices_sha256"]
     for epoch, order in zip((1, 2), epoch_orders(config, len(train), len(dev)), strict=False):
         assert train[order[:10]].tolist() == facts[f"epoch{epoch}_first_file_rows"]
@@ -116,6 +122,7 @@ def test_ids_match_tokens_place_by_place(texts, name, unknown_id, pad_front):
 @given(st.lists(st.sampled_from("aaaaaaabbcd"), min_size=5, max_size=200), st.integers(0, 9))
 def test_every_label_stays_in_training(labels, seed):
     examples = Examples(labels, [(label,) for label in labels])
-    train, dev = split_dev(examples, PRESETS["default"].changed(seed=seed))
+    dev = dev_rows(examples, config := PRESETS["default"].changed(seed=seed))
+    train = train_rows(len(labels), config, dev)
     assert sorted([*train, *dev]) == list(range(len(labels))) and len(dev) >= 1
     assert {labels[row] for row in train} == set(labels)

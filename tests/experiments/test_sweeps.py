@@ -5,18 +5,9 @@ import pytest
 
 from tests.shared import INPUTS, TINY_FLAGS, needs_shared
 from textcnn_v1.data import vectors
-from textcnn_v1.data.named import load_named
 from textcnn_v1.experiments import blog, kim
-from textcnn_v1.experiments.folds import make_folds
 
 CV = ["cv", "sample", "--folds", 2, "--steps", 20, "--json", *TINY_FLAGS]
-
-
-def test_every_text_is_tested_once_and_never_trained_on():
-    dataset = load_named("sample")
-    folds = make_folds(dataset, 3, seed=0, stratified=True)
-    assert sorted(text for fold in folds for text in fold.test.texts) == sorted(dataset.train.texts)
-    assert all(set(fold.train.texts).isdisjoint(fold.test.texts) for fold in folds)
 
 
 def test_finished_folds_are_kept_and_only_for_the_same_settings(cli, tmp_path):
@@ -71,6 +62,7 @@ def test_kims_table_names_other_vectors(cli, tmp_path, monkeypatch):
     static, tfidf = cli("reproduce", "kim", *flags, "--json").json["cells"]
     assert (static["published"], len(static["runs"])) == (92.8, 2)
     assert static["difference"] == pytest.approx(sum(static["runs"]) / 2 - 92.8)
+    assert static["in_training"] == tfidf["in_training"] > 0
     assert 85 < tfidf["accuracy"] < 93
 
 

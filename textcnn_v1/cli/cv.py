@@ -2,9 +2,11 @@
 
 import argparse
 from dataclasses import replace
+from pathlib import Path
 
 from textcnn_v1.cli import options, reading
-from textcnn_v1.cli.output import print_json, print_table, say
+from textcnn_v1.cli.output import note, print_json, print_table, say
+from textcnn_v1.cli.results import ResultTable
 from textcnn_v1.config import preset_config
 
 _SCORES = ("accuracy", "macro_f1", "micro_f1")
@@ -13,24 +15,41 @@ _SCORES = ("accuracy", "macro_f1", "micro_f1")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     reading.add_data(parser)
     parser.add_argument("--folds", type=options.count, default=10, metavar="N", help="default: 10")
+    parser.add_argument(
+        "--predictions",
+        type=Path,
+        metavar="FILE",
+        help="write each text's out-of-fold prediction: .csv, .jsonl, .xlsx or .parquet",
+    )
     options.add_settings(parser)
     options.add_sweep(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     config = preset_config(**options.settings(args))
-    dataset = reading.read_data(args)
+    table = args.predictions and ResultTable(args.predictions, args)
+    dataset = reading.read_data(args, keep_records=bool(table))
     config = replace(config, multi_label=dataset.train.multi_label)
 
-    from textcnn_v1.data.pipelines import PIPELINES
-    from textcnn_v1.experiments.folds import make_folds
+    from textcnn_v1.data import splits
+    from textcnn_v1.data.prepare import label_names
     from textcnn_v1.experiments.sweep import Fold, mean_and_error
 
-    datasets = make_folds(
-        dataset, args.folds, config.seed, stratified=PIPELINES[config.pipeline].stratified_folds
-    )
-    folds = [Fold(f"fold {n}", fold, config) for n, fold in enumerate(datasets, 1)]
+    dataset = replace(dataset, label_names=label_names(dataset))
+    if splits.is_toy(groups := splits.repeats(dataset, config)):
+        note(splits.TOY)
+    tested = splits.fold_rows(dataset.train, args.folds, config, groups)
+    folds = [Fold(f"fold {n}", splits.fold_of(dataset, x), config) for n, x in enumerate(tested, 1)]
     results = options.sweep(args).run(folds)
+    if table:
+        answers: dict[int, tuple] = {}
+        for rows, r in zip(tested, results, strict=True):
+            answers |= zip(
+                rows.nonzero()[0], zip(r["predicted"], r["confidence"], strict=True), strict=True
+            )
+        predicted, confidence = zip(*map(answers.get, range(len(answers))), strict=True)
+        table.write_scored(dataset.train, predicted, confidence, config.multi_label)
+        note(f"Wrote {len(answers):,} rows to {args.predictions}")
     means = {key: mean_and_error(results, key)[0] for key in _SCORES}
     error = mean_and_error(results)[1]
     if args.json:

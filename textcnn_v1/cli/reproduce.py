@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from textcnn_v1.cli import options
+from textcnn_v1.cli.destination import Destination
 from textcnn_v1.cli.output import note, print_json, print_table, say
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.experiments.published import KIM_VARIANTS, KIM_VECTORS, SETS, VARIANTS
@@ -54,11 +55,13 @@ def _blog(args: argparse.Namespace) -> None:
 
     mr = load_named("mr")
     from textcnn_v1.experiments import blog
+    from textcnn_v1.plots import image_format, render
 
-    seeds = 1 if args.quick else BLOG_SEEDS
+    seeds, plot = 1 if args.quick else BLOG_SEEDS, args.plot or args.out / "blog.png"
+    image_format(plot)
+    image = Destination(plot, args)
     facts, rows = blog.blog_facts(mr), blog.blog_accuracies(mr, options.sweep(args), seeds)
-    plot = args.plot or args.out / "blog.png"
-    blog.draw_blog_curves(rows, plot)
+    image.write_bytes(render(blog.curves_figure(rows), plot))
     note(f"The curves are in {plot}")
     if args.json:
         print_json({"facts": facts, "accuracies": rows, "plot": str(plot)})
@@ -114,8 +117,9 @@ def _kim(args: argparse.Namespace) -> None:
     print_table(["", *(SETS[name] for name in sets), "mean", "CPU minutes"], rows)
     say()
     say("Test accuracy in percent ± its standard error.")
-    if "mpqa" in sets:
-        say("MPQA repeats 2,365 texts, so its folds share texts, as in the published protocol.")
+    shares = {SETS[cell["set"]]: cell["in_training"] for cell in cells}
+    if listed := ", ".join(f"{name} {x:.1f}%" for name, x in shares.items() if x >= 0.05):
+        say(f"Test texts that are also in training, as in the published protocol: {listed}.")
     if args.vectors != KIM_VECTORS and any(cell["vectors"] for cell in cells):
         say(f"Our vectors here are `{args.vectors}`, not the GoogleNews word2vec that Kim used.")
 

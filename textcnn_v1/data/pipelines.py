@@ -20,7 +20,8 @@ KIM_TOKENIZERS = {"trec": "kim-cased", "sst1": "kim-sst", "sst2": "kim-sst"}
 
 class Pipeline(NamedTuple):
     fit: Callable[[Dataset, Sequence[str], Config], Vocabulary]  # Given the texts that train.
-    published: bool = False  # Its dev split is its author's: the end of a plain shuffle.
+    tokenizer: Callable[[Dataset], str]
+    published: bool = False  # Its dev split is its author's: by row, the end of a plain shuffle.
     seed: int | None = None  # Of that shuffle and of each epoch's, whatever the run's seed.
     stratified_folds: bool = True
     extra_vectors: int = 0  # So many of a vector file's frequent words join the vocabulary.
@@ -48,17 +49,21 @@ def _britz(dataset: Dataset, _: Sequence[str], config: Config) -> Vocabulary:
 
 
 def _kim(dataset: Dataset, _: Sequence[str], config: Config) -> Vocabulary:
-    texts, name = _all_texts(dataset, config), KIM_TOKENIZERS.get(dataset.source, "kim")
+    texts, name = _all_texts(dataset, config), _kim_tokenizer(dataset)
     margin = max(config.filter_sizes) - 1
     length = config.sequence_length or max(_longest(texts, name), 1) + 2 * margin
     return Vocabulary(["<PAD>", *_by_appearance(texts, name)], name, length, None, margin)
 
 
+def _kim_tokenizer(dataset: Dataset) -> str:
+    return KIM_TOKENIZERS.get(dataset.source, "kim")
+
+
 PIPELINES = {
-    "unicode": Pipeline(_unicode, extra_vectors=100_000),
-    "brightmart": Pipeline(_brightmart),
-    "britz": Pipeline(_britz, published=True, seed=10),
-    "kim": Pipeline(_kim, published=True, stratified_folds=False),
+    "unicode": Pipeline(_unicode, lambda _: "unicode", extra_vectors=100_000),
+    "brightmart": Pipeline(_brightmart, lambda _: "brightmart"),
+    "britz": Pipeline(_britz, lambda _: "britz", published=True, seed=10),
+    "kim": Pipeline(_kim, _kim_tokenizer, published=True, stratified_folds=False),
 }
 
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from textcnn_v1.config import Config, Sized
+from textcnn_v1.data import splits
 from textcnn_v1.data.examples import Dataset, Examples
 from textcnn_v1.data.pipelines import PIPELINES
-from textcnn_v1.data.splits import epoch_orders, split_dev
 from textcnn_v1.data.tokens import tokenizer
 from textcnn_v1.data.vectors import read_vectors
 from textcnn_v1.data.vocabulary import Vocabulary
@@ -44,6 +44,7 @@ class Targets:
 class Part:
     ids: np.ndarray  # [N, L]
     targets: Targets
+    hashes: np.ndarray  # [N], of the texts.
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -74,7 +75,7 @@ class Prepared:
     def batches(self, done: int) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """Step number, ids and targets, from step `done + 1` on. They follow from the seed."""
         train, size = self.train, self.config.batch_size
-        orders = epoch_orders(self.config, len(train), len(self.dev))
+        orders = splits.epoch_orders(self.config, len(train), len(self.dev))
         rows = (order[i : i + size] for order in orders for i in range(0, len(order), size))
         for step, batch in enumerate(islice(rows, done, None), done + 1):
             yield step, train.ids[batch], train.targets[batch]
@@ -96,8 +97,12 @@ def prepare(
     check_limits(config, len(train))
     _check_labels(dataset, labels)
     if dev is None:
-        train_rows, dev_rows = (rows.tolist() for rows in split_dev(train, config, dev_rows))
-        train, dev = train.take(train_rows), train.take(dev_rows or ())
+        if dev_rows is None:
+            dev_rows = splits.dev_rows(train, config, splits.repeats(dataset, config))
+        train, dev = (
+            train.take(splits.train_rows(len(train), config, dev_rows)),
+            train.take(dev_rows),
+        )
 
     vectors, pipeline = None, PIPELINES[config.pipeline]
     if vocabulary is None:
@@ -123,12 +128,16 @@ def prepare(
         f"Vocabulary {len(vocabulary):,}, length {vocabulary.length:,}, {len(labels):,} labels, "
         f"train/dev split {len(train):,}/{len(dev):,}."
     )
+    parts = [_encode(*part, vocabulary, labels) for part in ((train, "training"), (dev, "dev"))]
+    if dev_rows and len(np.union1d(parts[0].hashes, parts[1].hashes)) < splits.FEWEST_DISTINCT:
+        log.warning(splits.TOY)
+    elif shared := np.isin(parts[1].hashes, parts[0].hashes).sum():
+        log.warning(f"{shared:,} of {len(dev):,} dev texts are also in training, which flatters.")
     if len(dev) < FEW_DEV_EXAMPLES:
         log.warning(
             f"{len(train) + len(dev):,} examples are too few to trust the score: "
             f"it rests on the {len(dev)} held out."
         )
-    parts = [_encode(*part, vocabulary, labels) for part in ((train, "training"), (dev, "dev"))]
     return Prepared(sized, vocabulary, labels, parts[0], parts[1], vectors, dev_rows)
 
 
@@ -174,9 +183,10 @@ def _with_vectors(
 
 def _encode(examples: Examples, name: str, vocabulary: Vocabulary, labels: Sequence[str]) -> Part:
     encoded = vocabulary.encode(examples.texts)
+    hashes = splits.text_hashes(examples.texts, vocabulary.tokenizer)
     if cut := int(encoded.cut.sum()):
         log.warning(
             f"{cut:,} of {len(examples):,} {name} texts were cut to {vocabulary.room:,} tokens; "
             "`sequence_length` sets that."
         )
-    return Part(encoded.ids, Targets(examples.labels, labels))
+    return Part(encoded.ids, Targets(examples.labels, labels), hashes)

@@ -44,7 +44,8 @@ def select(entries: Found, wanted: Collection[str], extra: int) -> Found:
     wanted = set(wanted)
     others = set(islice((word for word in entries if word not in wanted), extra))
     capitalised = {w.lower(): entries[w] for w in reversed(entries) if w.lower() in wanted}
-    return capitalised | {w: vector for w, vector in entries.items() if w in wanted or w in others}
+    exact = {word: vector for word, vector in entries.items() if word in wanted or word in others}
+    return exact | {word: vector for word, vector in capitalised.items() if word not in exact}
 
 
 def _path_of(source: str) -> Path:

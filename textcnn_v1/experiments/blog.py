@@ -1,6 +1,5 @@
 """The blog's facts and its one accuracy, on Britz's own split of MR."""
 
-from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
@@ -10,12 +9,12 @@ from textcnn_v1.config import PRESETS, preset_config
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.data.pipelines import PIPELINES
 from textcnn_v1.data.prepare import prepare
-from textcnn_v1.data.splits import split_dev
+from textcnn_v1.data.splits import dev_rows, train_rows
 from textcnn_v1.experiments.published import BLOG_ACCURACY, BLOG_LENGTH, BLOG_VOCABULARY
 from textcnn_v1.experiments.sweep import Fold, Sweep
 from textcnn_v1.graph.sessions import new_graph
 from textcnn_v1.model import TextCNN
-from textcnn_v1.plots import new_figure, save_figure
+from textcnn_v1.plots import new_figure
 
 STEPS = 3000
 RECIPES: dict[str, dict[str, Any]] = {
@@ -29,7 +28,7 @@ RECIPES: dict[str, dict[str, Any]] = {
 
 def blog_facts(mr: Dataset) -> list[dict[str, Any]]:
     """What the posts state, beside what our pipeline and our literal graph give."""
-    config = prepare(mr, PRESETS["britz"]).config
+    config = prepare(mr, PRESETS["britz"]).config  # It notes any text on both sides.
     with new_graph().as_default():
         net = TextCNN(config=config)
     shapes = [("embedded batch", "[?, 56, 128]", net.embedded_chars)]
@@ -51,7 +50,8 @@ def blog_facts(mr: Dataset) -> list[dict[str, Any]]:
 
 def blog_accuracies(mr: Dataset, sweep: Sweep, seeds: int) -> list[dict[str, Any]]:
     """In percent. The best step is picked on the very split that scores it; the last is not."""
-    train, dev = (mr.train.take(rows.tolist()) for rows in split_dev(mr.train, PRESETS["britz"]))
+    held = dev_rows(mr.train, PRESETS["britz"])
+    train, dev = map(mr.train.take, (train_rows(len(mr.train), PRESETS["britz"], held), held))
     his_split = Dataset(train, dev, label_names=mr.label_names, source=mr.source)
     folds = []
     for name, settings in RECIPES.items():
@@ -72,7 +72,7 @@ def _summary(recipe: str, runs: list[dict[str, Any]]) -> dict[str, Any]:
     return {**summary, "published": BLOG_ACCURACY, "curves": [run["dev_curve"] for run in runs]}
 
 
-def draw_blog_curves(rows: list[dict[str, Any]], path: Path) -> None:
+def curves_figure(rows: list[dict[str, Any]]) -> Any:
     figure = new_figure(8, 4.5)
     axes = figure.subplots()
     for row in rows:
@@ -86,4 +86,4 @@ def draw_blog_curves(rows: list[dict[str, Any]], path: Path) -> None:
     axes.set_title("MR, Britz's dev split: mean and range over the seeds")
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")
-    save_figure(figure, path)
+    return figure

@@ -1,11 +1,16 @@
 """Table 2 of Kim (2014), by his protocol."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
-from textcnn_v1.config import preset_config
+import numpy as np
+
+from textcnn_v1.config import PRESETS, preset_config
+from textcnn_v1.data.examples import Dataset
 from textcnn_v1.data.named import load_named
-from textcnn_v1.experiments.folds import make_folds
+from textcnn_v1.data.pipelines import PIPELINES
+from textcnn_v1.data.splits import fold_of, fold_rows, text_hashes
 from textcnn_v1.experiments.published import HARVARD_RAND, TABLE_2, VARIANTS
 from textcnn_v1.experiments.sweep import Fold, Sweep, mean_and_error
 
@@ -25,8 +30,17 @@ def reproduce_kim(
     results = dict(zip((fold.name for fold in folds), sweep.run(folds), strict=True))
     return [
         _cell(variant, name, [results[fold.name] for fold in cell], vectors)
+        | {"in_training": fmean(share_in_training(fold.dataset) for fold in cell)}
         for (variant, name), cell in cells.items()
     ]
+
+
+def share_in_training(fold: Dataset) -> float:
+    """Of the test texts, in percent. The published splits let repeats fall on both sides."""
+    assert fold.test is not None
+    name = PIPELINES["kim"].tokenizer(fold)
+    test, train = (text_hashes(part.texts, name) for part in (fold.test, fold.train))
+    return 100 * float(np.isin(test, train).mean())
 
 
 def cell_folds(name: str, variant: str, vectors: str) -> list[Fold]:
@@ -35,13 +49,16 @@ def cell_folds(name: str, variant: str, vectors: str) -> list[Fold]:
     if dataset.test:
         datasets = [dataset] * (SEEDS[name] if settings else 1)
     else:
-        datasets = make_folds(dataset, FOLDS, seed=0, stratified=False)
+        datasets = [
+            fold_of(dataset, rows) for rows in fold_rows(dataset.train, FOLDS, PRESETS["kim"])
+        ]
     source = vectors if pretrained else None
     return [
         Fold(
             f"{variant} on {name}, run {seed + 1}",
             fold,
             preset_config(**settings, vectors=source, seed=seed) if settings else None,
+            by_row=True,
         )
         for seed, fold in enumerate(datasets)
     ]

@@ -20,6 +20,7 @@ from textcnn_v1.config import Config
 from textcnn_v1.data.examples import Dataset, Examples
 from textcnn_v1.data.pipelines import PIPELINES
 from textcnn_v1.data.prepare import prepare
+from textcnn_v1.data.splits import dev_rows
 from textcnn_v1.data.tokens import tokenizer
 from textcnn_v1.data.vectors import Found, read_entries, select
 from textcnn_v1.errors import TextCNNError
@@ -42,6 +43,13 @@ class Scores(TypedDict):
     micro_f1: float
 
 
+class Answers(TypedDict):
+    """What it has if a network is scored on that part."""
+
+    predicted: list[tuple[str, ...]]
+    confidence: list[float]
+
+
 class Curve(TypedDict):
     """What a result has if its fold trains a network."""
 
@@ -58,13 +66,19 @@ class Fold:
     name: str
     dataset: Dataset
     config: Config | None  # None is the TF-IDF baseline.
+    by_row: bool = False  # Draw the dev part as the published protocols do, repeats or not.
 
     def key(self) -> str:
         """Changes with anything that would change the result."""
         settings = self.config and sorted(
             self.config.as_dict().items() - Config().as_dict().items()
         )
-        parts = [__version__, self.dataset.fingerprint(), self.config and repr(settings)]
+        parts = [
+            __version__,
+            self.by_row,
+            self.dataset.fingerprint(),
+            self.config and repr(settings),
+        ]
         if self.config and self.config.vectors and (file := Path(self.config.vectors)).is_file():
             parts.append(f"{file.stat().st_size} {file.stat().st_mtime_ns}")
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
@@ -86,7 +100,7 @@ class Sweep:
         if waiting:
             vectors = _VectorCache([folds[i] for i in waiting])
             tasks = (self._task(i, folds[i], vectors) for i in waiting)
-            with self._backend(), _quiet_preparation():
+            with self._backend(), _quiet(prepare.__module__):
                 parallel = joblib.Parallel(batch_size=1, return_as="generator_unordered")
                 for done, (i, result) in enumerate(parallel(tasks), 1):
                     write_json(paths[i], {"name": folds[i].name, **result})
@@ -96,7 +110,9 @@ class Sweep:
     def _task(self, index: int, fold: Fold, vectors: _VectorCache) -> Any:
         if fold.config is None:
             return joblib.delayed(_timed)(index, _run_baseline, fold.dataset)
-        data = prepare(fold.dataset, fold.config, read=vectors.read)
+        by_row = fold.by_row and not fold.dataset.dev
+        rows = dev_rows(fold.dataset.train, fold.config) if by_row else None
+        data = prepare(fold.dataset, fold.config, dev_rows=rows, read=vectors.read)
         return joblib.delayed(_timed)(
             index, _run_network, Start(fold.config, data), fold.dataset.test, self.engine
         )
@@ -123,6 +139,7 @@ def _read_result(path: Path, fold: Fold) -> Result:
     saved = read_json(path, dict[str, Any])
     result = {"cpu_seconds": checked(saved.get("cpu_seconds"), float, path)}
     result |= checked(saved, Scores, path) if fold.dataset.test else {}
+    result |= checked(saved, Answers, path) if fold.dataset.test and fold.config else {}
     return result | (checked(saved, Curve, path) if fold.config else {})
 
 
@@ -147,8 +164,8 @@ def _run_network(start: Start, test: Examples | None, engine: str) -> Result:
         "dev_curve": [[e.step, e.dev_accuracy] for e in history.evaluations],
     }
     if test:
-        with Classifier(stored, engine, threads=1) as model:
-            report = model.evaluate(test.texts, test.labels)
+        with Classifier(stored, engine, threads=1) as model, _quiet(Classifier.__module__):
+            report, result["predicted"], result["confidence"] = model.score(test)
         result |= {key: report[key] for key in Scores.__annotations__}
     return result
 
@@ -173,9 +190,9 @@ class _VectorCache:
 
 
 @contextmanager
-def _quiet_preparation() -> Iterator[None]:
-    """Each fold would report much the same sizes."""
-    logger = logging.getLogger(prepare.__module__)
+def _quiet(name: str) -> Iterator[None]:
+    """Each fold would give much the same notes."""
+    logger = logging.getLogger(name)
     before = logger.level
     logger.setLevel(logging.ERROR)
     try:

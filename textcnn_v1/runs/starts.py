@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.bundle import OURS, Arrays, Bundle
+from textcnn_v1.bundle import OURS, Arrays, Bundle, no_texts
 from textcnn_v1.config import NETWORK, Architecture, Config, preset_config
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.data.formats.labels import respelt
 from textcnn_v1.data.prepare import Prepared, label_names, prepare
+from textcnn_v1.data.splits import dev_rows
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.graph.optimizer import tables
 from textcnn_v1.graph.sessions import assign
@@ -33,6 +35,9 @@ class Start(Hook):
     data: Prepared
     weights: Arrays = field(default_factory=dict)
     init_from: str | None = None
+    trained_on: np.ndarray = field(
+        default_factory=no_texts
+    )  # The hashes of the texts behind those weights.
     history: History = field(default_factory=lambda: History(0, 0.0, []))
     best: Bundle | None = None  # Of a resumed run, so far.
     order = 0
@@ -75,7 +80,8 @@ def new_start(dataset: Dataset, settings: Mapping[str, Any], source: Bundle | No
     if data.config.multi_label != config.multi_label:
         raise TextCNNError("The data is multi-label, but the model gives each text one label.")
     weights = (saved_variables(source) if source.family == OURS else source.slots) | source.weights
-    return Start(config, data, weights, source.prefix.name if source.prefix else "a model")
+    name = source.prefix.name if source.prefix else "a model"
+    return Start(config, data, weights, name, source.trained_on)
 
 
 def resumed_start(
@@ -103,14 +109,14 @@ def resumed_start(
     if best:
         if not set(saved.dev_rows or ()) < set(range(len(dataset.train))):
             raise TextCNNError(f"{folder.path / 'run.json'} is damaged: its dev rows do not exist.")
-        data = prepare(
-            dataset, replace(config, **found), best.vocabulary, best.labels, saved.dev_rows
-        )
+        # Older formats did not record them, and drew them by row.
+        rows = saved.dev_rows or (None if dataset.dev else dev_rows(dataset.train, config))
+        data = prepare(dataset, replace(config, **found), best.vocabulary, best.labels, rows)
         newest = (best.step == history.step and best.saved) or read_checkpoint(
             folder.prefix(history.step)
         )
         weights = {renamed(name): value for name, value in newest.items()}
-        return Start(config, data, weights, saved.init_from, history, best)
+        return Start(config, data, weights, saved.init_from, best.trained_on, history, best)
     if (saved.init_from and not source) or (
         config.vectors and "vectors" not in settings and not source
     ):

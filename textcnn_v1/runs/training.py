@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import tensorflow.compat.v1 as tf
 
 from textcnn_v1 import loop
@@ -100,22 +101,23 @@ class Training(Hook):
             does = "trains" if fit is Fit.OWN else "trains and predicts"
             log.warning(f"This network is {cause}, so its literal graph {does}, which is slower.")
         self.run = Run(data, start.history, engine, options.network, options.threads)
-        self.best = Bundle(
+        if (before := start.best) and not (
+            before.fit is fit and (fit is Fit.OWN or same_answers(before, self.graph))
+        ):
+            raise TextCNNError(
+                "Cannot resume with another network than the run began with. "
+                "Pass the same `network`, or use the same model.py."
+            )
+        settings, config = start.settings.portable(), data.config.part(Network)
+        self.best = replace(
+            before or Bundle(config=config, weights=zeros, fit=fit, settings=settings),
             vocabulary=data.vocabulary,
-            config=data.config.part(Network),
-            fit=fit,
             graph=self.graph,
-            weights=zeros,
             labels=data.labels,
-            settings=start.settings.portable(),
+            settings=settings,
+            trained_on=np.union1d(data.train.hashes, start.trained_on),
+            saved={},
         )
-        if before := start.best:
-            if before.fit is not fit or not (fit is Fit.OWN or same_answers(before, self.graph)):
-                raise TextCNNError(
-                    "Cannot resume with another network than the run began with. "
-                    "Pass the same `network`, or use the same model.py."
-                )
-            self.best = replace(before, graph=self.graph, settings=self.best.settings, saved={})
 
     def after_save(self, run: Run) -> None:
         if run.history.best_step == run.step:
