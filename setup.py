@@ -29,6 +29,7 @@ setup(
         "msgspec>=0.23.0",
         "pooch>=1.9.0",
         "protobuf>=7.37.1",
+        "psutil>=7.2.2",
         "pyarrow>=27.0.0",
         "python-calamine>=0.12.0",
         "regex>=2027.1.3",

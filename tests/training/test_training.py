@@ -1,4 +1,7 @@
 import json
+import resource
+import subprocess
+import tracemalloc
 from itertools import islice
 
 import numpy as np
@@ -6,13 +9,13 @@ import pytest
 import tensorflow.compat.v1 as tf
 
 import textcnn_v1
-from tests.shared import TINY, TINY_FLAGS, last_weights, needs_shared, only_in_ci
+from tests.shared import PROGRAM, TINY, TINY_FLAGS, last_weights, needs_shared, only_in_ci
 from textcnn_v1 import TextCNNError
 from textcnn_v1.classifier import session_predictor
 from textcnn_v1.config import PRESETS, preset_config
 from textcnn_v1.data.arguments import as_examples
 from textcnn_v1.data.examples import Dataset
-from textcnn_v1.data.prepare import prepare
+from textcnn_v1.data.prepare import Targets, prepare
 from textcnn_v1.predict import Predictor
 
 
@@ -212,3 +215,36 @@ def test_bad_settings_are_refused_and_leave_nothing(tmp_path, sample, settings, 
 def test_bad_arguments_are_named(texts, labels, message):
     with pytest.raises(TextCNNError, match=message):
         textcnn_v1.train(texts, labels)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "flag", "advice"),
+    [(20_000, "--sequence-length=20000", "--batch-size"), (9, "--embedding-size=200000", "--emb")],
+)
+def test_a_job_that_cannot_fit_in_memory_is_refused_at_once(tmp_path, tokens, flag, advice):
+    rows = "".join(f"{'so ' * (tokens - 1)}w{i},{'ab'[i % 2]}\n" for i in range(72))
+    (tmp_path / "d.csv").write_text("text,label\n" + rows)
+    done = subprocess.run(
+        [*PROGRAM, "train", "d.csv", "--out", "run", flag],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (6 * 2**30,) * 2),
+        capture_output=True,
+        text=True,
+        cwd=tmp_path,
+    )
+    assert done.returncode == 2 and f"GB. Lower {advice}" in done.stderr
+    assert not (tmp_path / "run").exists()
+
+
+def test_many_distinct_sets_of_many_labels_take_little_memory():
+    names = list(map(str, range(10_000)))
+    labels = [(names[i % 10_000], names[i // 7]) for i in range(30_000)] + [()]
+    tracemalloc.start()
+    targets = Targets(labels, names)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6 and not targets[-1:].any()
+    assert np.argwhere(targets[np.array([10_009, 30_000, 0])]).tolist() == [
+        [0, 9],
+        [0, 1429],
+        [2, 0],
+    ]

@@ -43,9 +43,9 @@ def run(args: argparse.Namespace) -> None:
     results = options.sweep(args).run(folds)
     if table:
         answers: dict[int, tuple] = {}
-        for rows, r in zip(tested, results, strict=True):
+        for mask, r in zip(tested, results, strict=True):
             answers |= zip(
-                rows.nonzero()[0], zip(r["predicted"], r["confidence"], strict=True), strict=True
+                mask.nonzero()[0], zip(r["predicted"], r["confidence"], strict=True), strict=True
             )
         predicted, confidence = zip(*map(answers.get, range(len(answers))), strict=True)
         table.write_scored(dataset.train, predicted, confidence, config.multi_label)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -26,18 +26,19 @@ type VectorReader = Callable[[str, Collection[str], int], Mapping[str, np.ndarra
 
 
 class Targets:
-    """The [N, K] matrix of labels, stored as its distinct rows."""
+    """The [N, K] matrix of labels, stored as the columns of its distinct rows."""
 
     def __init__(self, labels: Sequence[tuple[str, ...]], names: Sequence[str]) -> None:
         columns = {name: i for i, name in enumerate(names)}
         codes = {row: i for i, row in enumerate(dict.fromkeys(labels))}
-        self._codes = np.array([codes[row] for row in labels], np.int32)
-        self._rows = np.zeros((len(codes), len(names)), bool)
-        for row, code in codes.items():
-            self._rows[code, [columns[name] for name in row]] = True
+        self._codes, self._width = np.array([codes[row] for row in labels], np.int32), len(names)
+        self._columns = [[columns[name] for name in row] for row in codes]
 
     def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
-        return self._rows[self._codes[rows]]
+        own = [self._columns[code] for code in self._codes[rows].tolist()]
+        matrix = np.zeros((len(own), self._width), bool)
+        matrix[np.repeat(range(len(own)), list(map(len, own))), list(chain(*own))] = True
+        return matrix
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ def checked_literal(
     graph, zeros = literal_graph(config, network)
     sizes, weights = config.part(Network), _made_up(zeros, config)
     ids = probe_ids(sizes.sequence_length, min(sizes.vocab_size, PROBE_WORDS))
+    ids = ids[:: 1 + ids.size // IDS_PER_BATCH]  # Of very long texts, the first will do.
     with SessionPredictor(graph, sizes, weights) as literal:
         answers = literal.layers(ids)
         if difference(answers["logits"], literal.fetch("logits", ids)) > 10 * TOLERANCE:

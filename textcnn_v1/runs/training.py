@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import shutil
 import signal
 import threading
@@ -24,6 +25,7 @@ from textcnn_v1.files import unreadable
 from textcnn_v1.graph.forms import checked_literal, fast_form_trains_alike, same_answers
 from textcnn_v1.history import History
 from textcnn_v1.hooks import Hook, Run, SavedWeights
+from textcnn_v1.limits import check_memory
 from textcnn_v1.plots import draw_curves
 from textcnn_v1.recipes import hooks_for
 from textcnn_v1.runs.folder import Description, RunFolder
@@ -94,6 +96,10 @@ class Training(Hook):
         self.start, self.options, data = start, options, start.data
         self.folder: RunFolder | None = None
         self.hooks = [start, SavedWeights(), self, *hooks_for(data.config.recipe), *options.hooks]
+        lengths = np.sort(np.count_nonzero(data.train.ids, axis=1))[-data.config.batch_size :]
+        if literal := options.engine == "literal" or bool(options.network):
+            lengths[:] = data.config.sequence_length
+        check_memory(data.config, int(lengths.sum()), literal)
         self.graph, zeros, fit = checked_literal(data.config, options.network)
         engine = options.engine
         if fit is not Fit.OWN or (engine == "fast" and not fast_form_trains_alike(data.config)):
@@ -129,7 +135,12 @@ class Training(Hook):
 
     def in_memory(self, *more: Hook) -> Outcome:
         hooks = sorted([*self.hooks, *more], key=lambda hook: hook.order)
-        loop.train(self.run, hooks, self.folder.staging if self.folder else None)
+        try:
+            loop.train(self.run, hooks, self.folder.staging if self.folder else None)
+        except (MemoryError, tf.errors.ResourceExhaustedError) as error:
+            if not isinstance(error, MemoryError) and not re.search("OOM|alloc", error.message):
+                raise  # A full disk has the same class.
+            raise TextCNNError("Training ran out of memory. Lower `batch_size`.") from error
         return Outcome(self.best, self.start.history, self.start.data)
 
     def in_folder(self, folder: RunFolder, dataset: Dataset) -> Outcome:
