@@ -8,6 +8,7 @@ from typing import Any
 from textcnn_v1.classifier import Classifier
 from textcnn_v1.data.arguments import as_examples
 from textcnn_v1.data.examples import Dataset
+from textcnn_v1.errors import TextCNNError
 from textcnn_v1.legacy.vocabularies import Hints
 from textcnn_v1.loading import open_model
 
@@ -35,6 +36,8 @@ def train(
     """
     from textcnn_v1.runs.training import RunOptions, train_run
 
+    if dev is not None and not (isinstance(dev, tuple | list) and len(dev) == 2):
+        raise TextCNNError(f"`dev` must be a pair of texts and labels, not a {type(dev).__name__}.")
     dataset = Dataset(as_examples(texts, labels), as_examples(*dev) if dev else None)
     if init_from is None or isinstance(init_from, Classifier):
         source = init_from.stored if init_from else None
@@ -63,4 +66,6 @@ def load(
 
 
 def _path(path: AnyPath) -> Path:
+    if not isinstance(path, str | PathLike) or "\0" in str(path):
+        raise TextCNNError(f"{path!r:.60} is not a path.")
     return Path(path).expanduser()

@@ -3,8 +3,11 @@ import io
 import json
 import os
 import re
+import subprocess
 import sys
+from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import textcnn_v1
@@ -123,3 +126,35 @@ def test_no_message_that_python_can_get_names_a_flag():
         if set(file.relative_to(ROOT).with_suffix("").parts).isdisjoint(only_commands):
             code = re.sub(r'(?s)""".*?"""|#[^\n]*|replace\("--\w+"', "", file.read_text())
             assert not re.search(r'[" ]--[a-z]', code), file
+
+
+def test_training_outlives_the_reader_of_its_progress(tmp_path):
+    command = [*PROGRAM, "train", "sample", "--steps", "60", "--json", *TINY_FLAGS]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=tmp_path, **pipes) as process:
+        process.stderr.close()
+        assert json.load(process.stdout)["steps"] == 60 and process.wait() == 0
+
+
+def test_an_absurd_count_is_one_message(cli):
+    result = cli("train", "sample", "--steps", 10**20)
+    assert result.status == 2 and result.err.startswith("error: --steps must be")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"dev": pd.DataFrame({"text": ["a", "b"], "label": ["x", "y"]})}, "pair"),
+        ({"vectors": 3}, "name or a path"),
+        ({"out": Path(__file__, "run")}, "Cannot train into"),
+        ({"out": 3}, "not a path"),
+        ({"batch_norm": "no"}, "True or False"),
+        ({"vocab_size": 9}, "no setting"),
+        ({"patience": 1.5}, "whole number"),
+        ({"filter_initializer": ("xavier", 1)}, "glorot"),
+    ],
+    ids=lambda value: next(iter(value)) if isinstance(value, dict) else "",
+)
+def test_a_wrong_python_argument_is_our_error(sample, arguments, message):
+    with pytest.raises(TextCNNError, match=message):
+        textcnn_v1.train(*sample, **arguments)

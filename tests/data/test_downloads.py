@@ -134,6 +134,10 @@ def test_a_large_file_is_hashed_again_only_after_it_changes(server, cache, monke
         fetch("big", server.url, CHECKSUM)
 
 
-def test_without_the_variable_the_system_cache_is_used(monkeypatch):
+def test_without_the_variable_the_system_cache_is_used(monkeypatch, tmp_path):
     monkeypatch.delenv("TEXTCNN_V1_DATA")
-    assert downloads.cache_folder() == pooch.os_cache("textcnn_v1")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (cached := tmp_path / "textcnn_v1/words.txt").parent.mkdir()
+    cached.write_bytes(b"cached")
+    monkeypatch.setattr(pooch, "retrieve", None)  # Nothing may be downloaded.
+    assert fetch("words.txt", "", f"sha256:{hashlib.sha256(b'cached').hexdigest()}") == cached

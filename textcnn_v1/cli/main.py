@@ -1,6 +1,7 @@
 """The `textcnn-v1` program: chooses the command and turns errors into exit statuses."""
 
 import argparse
+import io
 import logging
 import os
 import re
@@ -21,7 +22,7 @@ from textcnn_v1.cli import (
     reproduce,
     train,
 )
-from textcnn_v1.cli.output import note
+from textcnn_v1.cli.output import note, silence
 from textcnn_v1.environment import check_numpy
 from textcnn_v1.errors import TextCNNError
 
@@ -88,6 +89,7 @@ class _Notes(logging.Handler):
 
 def run_program(work: Callable[[], int | None]) -> int:
     """Run with TensorFlow quiet and our notes on standard error; return the exit status."""
+    sys.stderr = sys.stderr or io.StringIO()  # If it is closed, notes must not join the results.
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     # oneDNN only slows the literal graph, and no log level hides its banner.
     os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
@@ -103,10 +105,12 @@ def run_program(work: Callable[[], int | None]) -> int:
     except TextCNNError as error:
         note(f"error: {_with_flags(str(error))}")
     except BrokenPipeError:  # As in `textcnn-v1 predict ... | head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        silence(sys.stdout)
         return 141
     except OSError as error:
         note(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+    except MemoryError:
+        note("error: There is not enough memory for this.")
     except KeyboardInterrupt:
         return 130
     return 2

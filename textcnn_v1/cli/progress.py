@@ -1,9 +1,8 @@
 """Training progress on standard error: a bar in a terminal, plain lines in a log."""
 
-import sys
-
 from tqdm import tqdm
 
+from textcnn_v1.cli.output import note
 from textcnn_v1.hooks import Hook, Run
 
 _BAR = "{percentage:3.0f}%|{bar}| step {n_fmt}/{total_fmt}, {remaining} left{postfix}"
@@ -22,11 +21,11 @@ class Progress(Hook):
 
     def after_save(self, run: Run) -> None:
         if e := run.history.at(run.step):
-            self.bar.write(
+            self.bar.clear()
+            note(
                 f"step {e.step:>6,}  train loss {e.train_loss:.3f}, "
                 f"accuracy {e.train_accuracy:6.1%}  "
-                f"dev loss {e.dev_loss:.3f}, accuracy {e.dev_accuracy:6.1%}",
-                sys.stderr,
+                f"dev loss {e.dev_loss:.3f}, accuracy {e.dev_accuracy:6.1%}"
             )
 
     def close(self) -> None:
