@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -25,7 +27,11 @@ QUICK = {
 
 def test_its_parameters_are_settings():
     parameters = inspect.signature(TextCNNClassifier).parameters.keys()
-    assert parameters - PRESETS["default"].as_dict().keys() == {"engine"}
+    assert parameters - PRESETS["default"].as_dict().keys() == {
+        "engine",
+        "random_state",
+        "class_weight",
+    }
 
 
 def test_cross_validation_on_pandas_columns():
@@ -55,3 +61,50 @@ def test_threads_share_a_model_until_it_is_closed(default_run, sample):
         np.testing.assert_allclose(apart, model.predict_proba(texts), atol=1e-6)
     with pytest.raises(TextCNNError, match="closed"):
         model.predict(texts)
+
+
+def test_random_state_is_the_seed():
+    y, settings = [0, 1, 2] * 15, QUICK | {"steps": 2}
+    a, b, other = (
+        TextCNNClassifier(**settings, **more).fit(TEXTS, y).predict_proba(TEXTS)
+        for more in ({"seed": 3}, {"random_state": 3}, {"random_state": np.random.RandomState(0)})
+    )
+    assert (a == b).all() and (a != other).any()
+
+
+@pytest.mark.parametrize("winner", ["a", "b"])
+@pytest.mark.parametrize("by", ["class", "sample"])
+def test_weights_decide_texts_that_have_both_labels(by, winner):
+    texts, y = TEXTS * 2, np.repeat(["a", "b"], 45)
+    estimator = TextCNNClassifier(**QUICK, class_weight={winner: 9} if by == "class" else None)
+    estimator.fit(texts, y, np.where(y == winner, 9, 1) if by == "sample" else None)
+    assert estimator.predict_proba(TEXTS)[:, "ab".index(winner)].mean() == pytest.approx(
+        0.9, abs=0.07
+    )
+
+
+def test_a_weight_of_zero_leaves_a_text_out():
+    estimator, y = TextCNNClassifier(**QUICK | {"steps": 2}), [0, 1, 2] * 15
+    weighted = clone(estimator).fit([*TEXTS, "bad new"], [*y, 0], [2] * 45 + [0])
+    assert (weighted.predict_proba(TEXTS) == estimator.fit(TEXTS, y).predict_proba(TEXTS)).all()
+
+
+@pytest.mark.parametrize("rows", [["x", "y", "y"], [5, 6, 7], [[1, 1], [0, 1], [1, 0]]], ids=str)
+def test_scores_agree_with_predictions(rows):
+    y = np.array(rows * 15)
+    estimator = TextCNNClassifier(**QUICK).fit(TEXTS, y)
+    chances, scores = estimator.predict_proba(TEXTS), estimator.decision_function(TEXTS)
+    np.testing.assert_allclose(np.exp(estimator.predict_log_proba(TEXTS)), chances, atol=1e-6)
+    if y.ndim == 2:
+        assert ((scores > 0) == estimator.predict(TEXTS)).all()
+    else:
+        columns = scores.argmax(1) if scores.ndim == 2 else (scores > 0).astype(int)
+        assert (estimator.classes_[columns] == estimator.predict(TEXTS)).all()
+    assert get_scorer("roc_auc_ovr" if 5 in rows else "roc_auc")(estimator, TEXTS, y) > 0.95
+
+
+def test_a_failed_refit_changes_nothing():
+    estimator = TextCNNClassifier(**QUICK).fit(TEXTS, [10, 2, -1] * 15)
+    with pytest.raises(TextCNNError, match="only one label"):
+        estimator.fit(TEXTS, ["same"] * 45)
+    assert estimator.predict(TEXTS[:3]).tolist() == [10, 2, -1]

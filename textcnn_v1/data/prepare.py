@@ -73,10 +73,12 @@ class Prepared:
     vectors: Vectors | None
     dev_rows: list[int] | None  # Of the data set, unless it brought its own dev part.
 
-    def batches(self, done: int) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    def batches(
+        self, done: int, orders: Iterator[np.ndarray] | None = None
+    ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """Step number, ids and targets, from step `done + 1` on. They follow from the seed."""
         train, size = self.train, self.config.batch_size
-        orders = splits.epoch_orders(self.config, len(train), len(self.dev))
+        orders = orders or splits.epoch_orders(self.config, len(train), len(self.dev))
         rows = (order[i : i + size] for order in orders for i in range(0, len(order), size))
         for step, batch in enumerate(islice(rows, done, None), done + 1):
             yield step, train.ids[batch], train.targets[batch]
