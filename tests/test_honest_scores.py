@@ -116,7 +116,7 @@ def test_a_run_remembers_its_columns(cli, tmp_path):
     for model in ("run", "old"):
         assert cli("eval", model, "d.csv", "--json").json["accuracy"] == 1
         assert cli("predict", model, "d.csv", "--json").json_lines[0]["text"] == "bad n0"
-        assert "'note'" in cli("eval", model, "e.csv").err
+        assert "no column is called note" in cli("eval", model, "e.csv").err
 
 
 def test_a_legacy_label_that_is_spelt_as_a_float_still_scores(tmp_path, britz_run, sample):
