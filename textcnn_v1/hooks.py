@@ -8,7 +8,7 @@ import tensorflow.compat.v1 as tf
 
 from textcnn_v1.data.prepare import Prepared
 from textcnn_v1.history import History
-from textcnn_v1.model import TextCNN
+from textcnn_v1.model import TextCNN, embed
 
 SHORTEST_EPOCH = 50  # Steps. In fewer, whole tables would change faster than they can learn.
 
@@ -27,11 +27,9 @@ class Run:
     accuracy: float
     summary: bytes
 
-    def __init__(
-        self, data: Prepared, history: History, engine: str, network: Callable | None, threads: int
-    ) -> None:
-        self.data, self.history, config = data, history, data.config
-        self.engine, self.network, self.threads = engine, network, threads
+    def __init__(self, data: Prepared, history: History, threads: int) -> None:
+        self.data, self.history, self.threads, config = data, history, threads, data.config
+        self.parts: dict[str, Callable] = {"embed": embed}  # `TextCNN`'s arguments of these names.
         self.step, self.batches = history.step, data.batches(history.step)
         self.steps_per_epoch = math.ceil(len(data.train) / config.batch_size)
         self.last_step = self.expected_end = config.steps or config.epochs * self.steps_per_epoch
@@ -51,9 +49,8 @@ class Hook:
 
     order: ClassVar[int] = 100
 
-    def wrap_embed(self, run: Run, embed: Callable) -> Callable:
-        """What to build in place of `model.embed`."""
-        return embed
+    def before_build(self, run: Run) -> None:
+        """The time to change `run.parts`."""
 
     def begin(self, run: Run) -> None:
         """The model is built, and ops may still be added."""

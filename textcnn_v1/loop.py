@@ -15,10 +15,10 @@ import tensorflow.compat.v1 as tf
 from textcnn_v1 import metrics
 from textcnn_v1.data.prepare import Part
 from textcnn_v1.graph.optimizer import minimize
-from textcnn_v1.graph.sessions import batch_slices, build, session_config, training_graph
+from textcnn_v1.graph.sessions import batch_slices, session_config, training_graph
 from textcnn_v1.history import Evaluation
 from textcnn_v1.hooks import Hook, Run
-from textcnn_v1.model import TextCNN, embed
+from textcnn_v1.model import TextCNN
 from textcnn_v1.names import NAMES
 
 
@@ -27,23 +27,24 @@ def train(run: Run, hooks: Sequence[Hook], checkpoint_dir: Path | None) -> None:
     config, history = run.data.config, run.history
 
     with training_graph() as graph, tf.Session(config=session_config(run.threads)) as session:
-        # Build the graph: the model, one step of the optimiser, and the summaries.
+        # The model. A hook may replace a part of it, as with a faster form of the same arithmetic.
         global_step = tf.get_variable(NAMES[config.names].step, initializer=0, trainable=False)
-        lookup = embed
         for hook in hooks:
-            lookup = hook.wrap_embed(run, lookup)
-        cnn = build(run.engine, lookup, config=config, global_step=global_step, network=run.network)
+            hook.before_build(run)
+        cnn = TextCNN(config=config, global_step=global_step, **run.parts)
+
+        # The training step: compute_gradients and apply_gradients, by the preset's optimiser.
         run.train_op, run.gradients = minimize(cnn, global_step)
         run.cnn, run.global_step, run.session = cnn, global_step, session
         for hook in hooks:
             hook.begin(run)
-        # This is tf.summary.scalar, which would say "loss_1" since the model has a scope "loss".
-        scalars = tf.raw_ops.ScalarSummary(
-            tags=["loss", "accuracy"], values=[cnn.loss, cnn.accuracy]
-        )
-        summary_op = tf.summary.merge([scalars, *tf.get_collection(tf.GraphKeys.SUMMARIES)])
-        saver = tf.train.Saver(max_to_keep=None)
 
+        # Summaries. tf.summary.scalar would say "loss_1", since the model has a scope "loss".
+        tags, values = ["loss", "accuracy"], [cnn.loss, cnn.accuracy]
+        tf.add_to_collection("summaries", tf.raw_ops.ScalarSummary(tags=tags, values=values))
+        summary_op = tf.summary.merge_all()
+
+        saver = tf.train.Saver(max_to_keep=None)
         session.run(tf.global_variables_initializer())
         graph.finalize()  # A graph that grows inside the loop is the classic leak.
         for hook in hooks:
@@ -53,14 +54,15 @@ def train(run: Run, hooks: Sequence[Hook], checkpoint_dir: Path | None) -> None:
         for step, x_batch, y_batch in run.batches:
             if run.stop or step > run.last_step:
                 break
+            run.step = step
+            run.save = evaluate = step % run.evaluate_every == 0 or step == run.last_step
+
             feed_dict = {
                 cnn.input_x: x_batch,
                 cnn.input_y: y_batch,
                 cnn.dropout_keep_prob: config.keep_prob,
                 cnn.is_training: True,
             }
-            run.step = step
-            run.save = evaluate = step % run.evaluate_every == 0 or step == run.last_step
             for hook in hooks:
                 hook.before_step(run, feed_dict)
             _, run.loss, run.accuracy, run.summary = session.run(
@@ -69,16 +71,14 @@ def train(run: Run, hooks: Sequence[Hook], checkpoint_dir: Path | None) -> None:
             losses.append(run.loss)
             accuracies.append(run.accuracy)
             for hook in hooks:
-                hook.after_step(run)
+                hook.after_step(run)  # Such as writer.add_summary, or a moving average.
 
             if run.save:
                 for hook in hooks:
                     hook.before_save(run)
                 if evaluate:
-                    dev = dev_step(session, cnn, run.data.dev)
-                    history.evaluations.append(
-                        Evaluation(step, fmean(losses), fmean(accuracies), *dev)
-                    )
+                    scores = fmean(losses), fmean(accuracies), *dev_step(session, cnn, run.data.dev)
+                    history.evaluations.append(Evaluation(step, *scores))
                     losses, accuracies = [], []
                 else:
                     history.other_saves.append(step)
@@ -87,7 +87,7 @@ def train(run: Run, hooks: Sequence[Hook], checkpoint_dir: Path | None) -> None:
                     prefix = str(checkpoint_dir / "model")
                     saver.save(session, prefix, step, write_meta_graph=False, write_state=False)
                 for hook in reversed(hooks):
-                    hook.after_save(run)
+                    hook.after_save(run)  # Such as keeping the best model, or stopping early.
 
 
 def dev_step(session: tf.Session, cnn: TextCNN, dev: Part) -> tuple[float, float, float, float]:

@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 from textcnn_v1 import predict
 from textcnn_v1.config import ENGINES, PRESETS, Sized
 from textcnn_v1.graph import optimizer
+from textcnn_v1.graph.fast import FastForm
 from textcnn_v1.graph.saved import SessionPredictor, literal_graph
-from textcnn_v1.graph.sessions import assign, build, new_graph, new_session
+from textcnn_v1.graph.sessions import assign, new_graph, new_session
+from textcnn_v1.model import TextCNN
 from textcnn_v1.names import weight_shapes
 from textcnn_v1.recipes.max_norm import MaxNorm
 
@@ -43,7 +45,8 @@ def train(config, engine, batches):
     """The first batch's logits, loss and gradients, and every variable after all batches."""
     with new_graph().as_default() as graph, new_session(graph) as session:
         step = tf.get_variable("step", initializer=0, trainable=False)
-        net = build(engine, config=config, global_step=step)
+        parts = FastForm().parts() if engine == "fast" else {}
+        net = TextCNN(config=config, global_step=step, **parts)
         run = SimpleNamespace(cnn=net)
         run.train_op, gradients = optimizer.minimize(net, step)
         if cap := config.recipe.get("max_norm"):

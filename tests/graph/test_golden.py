@@ -6,8 +6,10 @@ import tensorflow.compat.v1 as tf
 
 from tests.shared import GOLDEN, golden
 from textcnn_v1.config import ENGINES, PRESETS, Sized
+from textcnn_v1.graph.fast import FastForm
 from textcnn_v1.graph.optimizer import minimize
-from textcnn_v1.graph.sessions import assign, build, new_graph, new_session
+from textcnn_v1.graph.sessions import assign, new_graph, new_session
+from textcnn_v1.model import TextCNN
 
 CASES = ["britz", "britz-5class", "brightmart-bn", "brightmart-bn-multilabel"]
 
@@ -30,7 +32,8 @@ def test_logits_loss_gradients_and_twenty_steps(case, engine):
 
     with new_graph().as_default() as graph, new_session(graph) as session:
         step = tf.get_variable("global_step", initializer=0, trainable=False)
-        net = build(engine, config=config, global_step=step)
+        parts = FastForm().parts() if engine == "fast" else {}
+        net = TextCNN(config=config, global_step=step, **parts)
         train_op, gradients = minimize(net, step)
         variables = {v.op.name: v for v in tf.global_variables()}
         assign(session, variables, {"global_step": 0, **saved})

@@ -34,10 +34,13 @@ class Windows(NamedTuple):
 
 
 class FastForm:
-    """Its two methods take the place of model.py's functions of the same names."""
+    """Its `parts` take the place of model.py's functions of the same names."""
 
     def __init__(self, lookup: Callable = model.embed) -> None:
         self.lookup = lookup
+
+    def parts(self) -> dict[str, Callable]:
+        return {"embed": self.embed, "conv_block": self.conv_block}
 
     def embed(self, ids: tf.Tensor, config: Sized) -> tf.Tensor:
         """The distinct words' rows, as one text [1, U, E]."""

@@ -1,27 +1,16 @@
 """Graphs and sessions, set up the same way everywhere."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 import tensorflow.compat.v1 as tf
 
 from textcnn_v1.config import Network
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.graph.fast import FastForm
 from textcnn_v1.graph.onednn import PlainProductsGraph
-from textcnn_v1.model import TextCNN, embed
 
 IDS_PER_BATCH = 16_384  # For evaluation and prediction; about what stays in the CPU's cache.
-
-
-def build(engine: str, lookup: Callable = embed, **arguments: Any) -> TextCNN:
-    """The network in either form. `lookup` stands in for `model.embed` in both."""
-    if engine == "literal":
-        return TextCNN(embed=lookup, **arguments)
-    form = FastForm(lookup)
-    return TextCNN(embed=form.embed, conv_block=form.conv_block, **arguments)
 
 
 def new_graph(kind: type[tf.Graph] = tf.Graph) -> tf.Graph:

@@ -5,7 +5,6 @@ those sums in its embedding, so it is the plain network again.
 """
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
 
@@ -25,8 +24,8 @@ class CharNgrams(Hook):
     share_spelling: bool = False
     order = 10
 
-    def wrap_embed(self, run: Run, embed: Callable) -> Callable:
-        words = run.data.vocabulary.words
+    def before_build(self, run: Run) -> None:
+        words, embed = run.data.vocabulary.words, run.parts["embed"]
         self.own = run.data.vocabulary.own_words or len(words)  # The others never train.
         spelt = [_ngrams(word) for word in words[: self.own]]
         counts = Counter(chain.from_iterable(spelt))
@@ -45,7 +44,7 @@ class CharNgrams(Hook):
             added, own = self._sums(tf.reshape(ids, [-1])), embed(ids, config)
             return own + tf.reshape(added, tf.shape(own)) * self.adding
 
-        return with_ngrams
+        run.parts["embed"] = with_ngrams
 
     def begin(self, run: Run) -> None:
         own = run.cnn.W[: self.own]

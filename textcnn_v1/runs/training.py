@@ -22,6 +22,7 @@ from textcnn_v1.data.examples import Dataset
 from textcnn_v1.data.prepare import Prepared
 from textcnn_v1.errors import TextCNNError, cause_of
 from textcnn_v1.files import unreadable
+from textcnn_v1.graph.fast import FastForm
 from textcnn_v1.graph.forms import checked_literal, fast_form_trains_alike, same_answers
 from textcnn_v1.history import History
 from textcnn_v1.hooks import Hook, Run, SavedWeights
@@ -88,7 +89,7 @@ def train_run(dataset: Dataset, settings: Mapping[str, Any], options: RunOptions
 
 
 class Training(Hook):
-    """Sets the loop up, and as its hook keeps the best model."""
+    """Sets the loop up. As its hook, it chooses the network's form and keeps the best model."""
 
     order = 500
 
@@ -106,7 +107,7 @@ class Training(Hook):
             engine, cause = "literal", "your own" if options.network else "an edited model.py"
             does = "trains" if fit is Fit.OWN else "trains and predicts"
             log.warning(f"This network is {cause}, so its literal graph {does}, which is slower.")
-        self.run = Run(data, start.history, engine, options.network, options.threads)
+        self.run, self.fast = Run(data, start.history, options.threads), engine == "fast"
         if (before := start.best) and not (
             before.fit is fit and (fit is Fit.OWN or same_answers(before, self.graph))
         ):
@@ -124,6 +125,12 @@ class Training(Hook):
             trained_on=np.union1d(data.train.hashes, start.trained_on),
             saved={},
         )
+
+    def before_build(self, run: Run) -> None:
+        if self.fast:
+            run.parts = FastForm(run.parts["embed"]).parts()
+        elif self.options.network:
+            run.parts["network"] = self.options.network
 
     def after_save(self, run: Run) -> None:
         if run.history.best_step == run.step:
