@@ -7,8 +7,7 @@ TensorFlow.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from textcnn_v1.environment import check_numpy
-from textcnn_v1.errors import TextCNNError
+from textcnn_v1.errors import TextCNNError, check_numpy
 
 if TYPE_CHECKING:
     from textcnn_v1.api import load, train

@@ -1,4 +1,4 @@
-"""The one exception that users are meant to see."""
+"""The one exception that users are meant to see, and the checks that every layer shares."""
 
 import re
 
@@ -20,3 +20,15 @@ def cause_of(error: Exception) -> str:
     text = getattr(error, "strerror", None) or getattr(error, "message", None) or str(error)
     before_node = re.search(r"(\S.*)\n\s*\[\[", text)
     return (before_node[1] if before_node else text.strip().partition("\n")[0])[:300]
+
+
+def check_numpy() -> None:
+    """setup.py has the same bound, but a later `pip install` can override that one."""
+    from importlib.metadata import version  # `--help` need not wait for it.
+
+    numpy = version("numpy")  # Importing NumPy would hold up the answer to a usage error.
+    if tuple(map(int, numpy.split(".")[:2])) >= (2, 6):
+        raise TextCNNError(
+            f"TensorFlow cannot be imported beside NumPy {numpy}, which this environment has. "
+            'Run: pip install "numpy<2.6"'
+        )

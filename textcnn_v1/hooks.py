@@ -1,13 +1,12 @@
 """What plugs into `loop.py`, and the state that it shares with them."""
 
 import math
-from collections.abc import Callable
 from typing import Any, ClassVar
 
 import tensorflow.compat.v1 as tf
 
 from textcnn_v1.data.prepare import Prepared
-from textcnn_v1.history import History
+from textcnn_v1.metrics import History
 from textcnn_v1.model import TextCNN, embed
 
 SHORTEST_EPOCH = 50  # Steps. In fewer, whole tables would change faster than they can learn.
@@ -29,7 +28,7 @@ class Run:
 
     def __init__(self, data: Prepared, history: History, threads: int) -> None:
         self.data, self.history, self.threads, config = data, history, threads, data.config
-        self.parts: dict[str, Callable] = {"embed": embed}  # `TextCNN`'s arguments of these names.
+        self.parts: dict[str, Any] = {"embed": embed}  # `TextCNN`'s arguments of these names.
         self.step, self.batches = history.step, data.batches(history.step)
         self.steps_per_epoch = math.ceil(len(data.train) / config.batch_size)
         self.last_step = self.expected_end = config.steps or config.epochs * self.steps_per_epoch

@@ -16,8 +16,8 @@ from textcnn_v1 import metrics
 from textcnn_v1.data.prepare import Part
 from textcnn_v1.graph.optimizer import minimize
 from textcnn_v1.graph.sessions import batch_slices, session_config, training_graph
-from textcnn_v1.history import Evaluation
 from textcnn_v1.hooks import Hook, Run
+from textcnn_v1.metrics import Evaluation
 from textcnn_v1.model import TextCNN
 from textcnn_v1.names import NAMES
 

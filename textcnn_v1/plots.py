@@ -10,7 +10,7 @@ import numpy as np
 
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.files import write_whole
-from textcnn_v1.history import History
+from textcnn_v1.metrics import History
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

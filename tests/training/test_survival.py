@@ -29,8 +29,8 @@ from textcnn_v1 import TextCNNError, bundle
 from textcnn_v1.data.arguments import as_examples
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.graph.sessions import assign
-from textcnn_v1.history import History
 from textcnn_v1.hooks import Hook
+from textcnn_v1.metrics import History
 from textcnn_v1.runs import folder
 from textcnn_v1.runs.folder import RunFolder
 from textcnn_v1.runs.training import RunOptions, train_run

@@ -23,8 +23,7 @@ from textcnn_v1.cli import (
     train,
 )
 from textcnn_v1.cli.output import note, silence
-from textcnn_v1.environment import check_numpy
-from textcnn_v1.errors import TextCNNError
+from textcnn_v1.errors import TextCNNError, check_numpy
 
 COMMANDS = {
     "data": data,

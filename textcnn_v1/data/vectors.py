@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from textcnn_v1.data.downloads import fetch
-from textcnn_v1.data.spacy_vectors import open_spacy_vectors
-from textcnn_v1.data.vector_files import open_vector_file
+from textcnn_v1.data.vector_files import open_spacy_vectors, open_vector_file
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.files import exists
 

@@ -10,7 +10,7 @@ Letters as in `model.py`, with T tokens kept, U distinct words and N windows kep
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import tensorflow.compat.v1 as tf
 
@@ -39,7 +39,7 @@ class FastForm:
     def __init__(self, lookup: Callable = model.embed) -> None:
         self.lookup = lookup
 
-    def parts(self) -> dict[str, Callable]:
+    def parts(self) -> dict[str, Any]:
         return {"embed": self.embed, "conv_block": self.conv_block}
 
     def embed(self, ids: tf.Tensor, config: Sized) -> tf.Tensor:

@@ -12,8 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from textcnn_v1.bundle import Bundle
-from textcnn_v1.environment import check_numpy
-from textcnn_v1.errors import TextCNNError, cause_of
+from textcnn_v1.errors import TextCNNError, cause_of, check_numpy
 from textcnn_v1.files import check_readable, is_file, write_whole
 from textcnn_v1.limits import MAX_WEIGHTS
 from textcnn_v1.names import NAMES, weight_shapes

@@ -23,7 +23,7 @@ from textcnn_v1.files import (
     write_json,
     write_whole,
 )
-from textcnn_v1.history import History
+from textcnn_v1.metrics import History
 from textcnn_v1.runs import checkpoints, migration
 
 _LOCK = ".lock"

@@ -17,8 +17,8 @@ from textcnn_v1.data.splits import dev_rows
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.graph.optimizer import tables
 from textcnn_v1.graph.sessions import assign
-from textcnn_v1.history import History
 from textcnn_v1.hooks import Hook, Run
+from textcnn_v1.metrics import History
 from textcnn_v1.runs.checkpoints import read_checkpoint, saved_variables
 from textcnn_v1.runs.folder import RunFolder
 from textcnn_v1.runs.migration import renamed

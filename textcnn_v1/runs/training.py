@@ -24,9 +24,9 @@ from textcnn_v1.errors import TextCNNError, cause_of
 from textcnn_v1.files import unreadable
 from textcnn_v1.graph.fast import FastForm
 from textcnn_v1.graph.forms import checked_literal, fast_form_trains_alike, same_answers
-from textcnn_v1.history import History
 from textcnn_v1.hooks import Hook, Run, SavedWeights
 from textcnn_v1.limits import check_memory
+from textcnn_v1.metrics import History
 from textcnn_v1.plots import draw_curves
 from textcnn_v1.recipes import hooks_for
 from textcnn_v1.runs.folder import Description, RunFolder
