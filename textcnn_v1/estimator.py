@@ -84,7 +84,8 @@ class TextCNNClassifier(ClassifierMixin, BaseEstimator):
         weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, float)
         if not len(texts) == len(y) == weights.size or weights.ndim != 1:
             raise TextCNNError("X, y and sample_weight must have one entry for each text.")
-        weights = weights * compute_sample_weight(class_weight, y)
+        if class_weight is not None:
+            weights = weights * compute_sample_weight(class_weight, y)
         if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
             raise TextCNNError("Weights must be numbers, 0 or more, and not all 0.")
         examples = Examples(texts, labels).take(np.flatnonzero(weights))
