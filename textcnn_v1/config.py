@@ -18,11 +18,11 @@ ZEROS: Initializer = ("constant", 0.0)
 
 ENGINES = ("fast", "literal")
 CHOICES = {
-    "names": ("britz", "brightmart"),
+    "names": ("britz", "britz-2015", "brightmart"),
     "vector_mode": ("tuned", "frozen", "multichannel"),
     "l2_on": ("output", "all"),
     "optimizer": ("adam", "adadelta", "adam+adagrad"),
-    "pipeline": ("britz", "brightmart", "kim", "unicode"),
+    "pipeline": ("britz", "britz-2015", "brightmart", "kim", "unicode"),
 }
 _INITIALIZERS = ("uniform", "normal", "truncated", "constant", "glorot")
 # What goes in and comes out, which is all that we know of a foreign network.
@@ -212,6 +212,15 @@ PRESETS = {
         },
     ),
     "britz": Config(),
+    "britz-2015": Config(
+        preset="britz-2015",
+        pipeline="britz-2015",
+        names="britz-2015",
+        output_initializer=("truncated", 0.1),
+        l2=1.0,
+        learning_rate=1e-4,
+        dev_fraction=0.0938,  # His 1,000 rows of MR.
+    ),
     "blog-bn": _BLOG_BN,
     "brightmart": replace(
         _BLOG_BN,

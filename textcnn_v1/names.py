@@ -45,6 +45,7 @@ NAMES = {
         step="Global_Step",
     ),
 }
+NAMES["britz-2015"] = NAMES["britz"]._replace(output="output/W")
 
 
 def weight_shapes(config: Network) -> dict[str, tuple[int, ...]]:

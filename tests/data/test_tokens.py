@@ -126,3 +126,11 @@ def test_every_label_stays_in_training(labels, seed):
     train = train_rows(len(labels), config, dev)
     assert sorted([*train, *dev]) == list(range(len(labels))) and len(dev) >= 1
     assert {labels[row] for row in train} == set(labels)
+
+
+@needs_shared
+def test_britzs_data_path_of_2015():
+    data = prepare(load_named("mr"), PRESETS["britz-2015"])
+    assert (data.config.vocab_size, data.config.sequence_length) == (18_765, 56)
+    assert (len(data.train), len(data.dev)) == (9662, 1000)
+    assert data.vocabulary.words[:4] == ["<PAD/>", "the", ",", "a"]

@@ -105,7 +105,13 @@ def test_no_batch_is_empty_or_dropped(size, batches):
 def test_texts_shorter_than_a_filter_and_many_classes(preset):
     texts, labels = [f"w{i % 46}" for i in range(92)], [i % 46 for i in range(92)]
     rate = {"default": 0.003, "kim": 5}.get(preset, 0.01)
-    settings = {"embedding_size": 16, "num_filters": 32, "keep_prob": 1, "learning_rate": rate}
+    settings = {
+        "embedding_size": 16,
+        "num_filters": 32,
+        "keep_prob": 1,
+        "l2": 0,
+        "learning_rate": rate,
+    }
     model = textcnn_v1.train(
         texts, labels, dev=(texts, labels), preset=preset, steps=200, **settings
     )

@@ -84,7 +84,7 @@ def _blog(args: argparse.Namespace) -> None:
     spread = f"mean ± standard deviation of {seeds} seeds" if seeds > 1 else "one seed"
     say(f"Dev accuracy in percent on Britz's split; {spread}.")
     say("That split also picks the best step, so the best-step figure is optimistic.")
-    say(f"The last step is step {blog.STEPS:,}, or for `default` where it stopped early.")
+    say(f"The last step is {blog.STEPS:,}; `britz-2015` has 200 epochs, and `default` stops early.")
 
 
 def _kim(args: argparse.Namespace) -> None:

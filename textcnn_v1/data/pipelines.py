@@ -48,6 +48,12 @@ def _britz(dataset: Dataset, _: Sequence[str], config: Config) -> Vocabulary:
     return Vocabulary(["<UNK>", *_by_appearance(texts, "britz")], "britz", length, unknown_id=0)
 
 
+def _britz_2015(dataset: Dataset, _: Sequence[str], config: Config) -> Vocabulary:
+    texts = _all_texts(dataset, config)
+    length = config.sequence_length or max(_longest(texts, "kim"), *config.filter_sizes)
+    return Vocabulary(["<PAD/>", *_by_frequency(texts, "kim", None)], "kim", length, None)
+
+
 def _kim(dataset: Dataset, _: Sequence[str], config: Config) -> Vocabulary:
     texts, name = _all_texts(dataset, config), _kim_tokenizer(dataset)
     margin = max(config.filter_sizes) - 1
@@ -63,6 +69,7 @@ PIPELINES = {
     "unicode": Pipeline(_unicode, lambda _: "unicode", extra_vectors=100_000),
     "brightmart": Pipeline(_brightmart, lambda _: "brightmart"),
     "britz": Pipeline(_britz, lambda _: "britz", published=True, seed=10),
+    "britz-2015": Pipeline(_britz_2015, lambda _: "kim", published=True, seed=10),
     "kim": Pipeline(_kim, _kim_tokenizer, published=True, stratified_folds=False),
 }
 

@@ -18,6 +18,7 @@ from textcnn_v1.plots import new_figure
 
 STEPS = 3000
 RECIPES: dict[str, dict[str, Any]] = {
+    "britz-2015": {"preset": "britz-2015"},
     "britz, L2 0": {"preset": "britz", "steps": STEPS},
     "britz, L2 0.1": {"preset": "britz", "steps": STEPS, "l2": 0.1},
     "britz, L2 1.0": {"preset": "britz", "steps": STEPS, "l2": 1.0},
@@ -28,7 +29,7 @@ RECIPES: dict[str, dict[str, Any]] = {
 
 def blog_facts(mr: Dataset) -> list[dict[str, Any]]:
     """What the posts state, beside what our pipeline and our literal graph give."""
-    config = prepare(mr, PRESETS["britz"]).config  # It notes any text on both sides.
+    config = prepare(mr, PRESETS["britz"]).config  # It notes the texts on both sides.
     with new_graph().as_default():
         net = TextCNN(config=config)
     shapes = [("embedded batch", "[?, 56, 128]", net.embedded_chars)]

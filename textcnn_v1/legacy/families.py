@@ -25,7 +25,7 @@ class Rebuild(NamedTuple):
 
 
 def family_of(weights: Mapping[str, np.ndarray]) -> str:
-    for family in NAMES:
+    for family in _FILTERS:
         if _widths(weights, family):
             return family
     return "gaussic" if {"embedding", "fc2/kernel"} <= weights.keys() else "other"
