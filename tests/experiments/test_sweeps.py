@@ -6,6 +6,7 @@ import pytest
 from tests.shared import INPUTS, TINY_FLAGS, needs_shared
 from textcnn_v1.data import vectors
 from textcnn_v1.experiments import blog, kim
+from textcnn_v1.experiments.sweep import paired
 
 CV = ["cv", "sample", "--folds", 2, "--steps", 20, "--json", *TINY_FLAGS]
 
@@ -35,8 +36,8 @@ def test_jobs_and_a_dask_cluster_give_the_same_results(cli):
 
 def test_cv_on_multi_label_data(cli, tmp_path):
     (tmp_path / "many.txt").write_bytes((INPUTS / "other/multi-label.txt").read_bytes() * 4)
-    result = cli("cv", "many.txt", "--folds", 2, "--jobs", 1, "--json")
-    assert result.json["micro_f1"] > 0.8
+    result = cli("cv", "many.txt", "--folds", 2, "--jobs", 1, "--json", "--baseline")
+    assert min(result.json["micro_f1"], result.json["baseline"]["micro_f1"]) > 0.8
 
 
 @needs_shared
@@ -99,3 +100,21 @@ def test_a_vector_file_is_read_once_for_all_folds(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(vectors, "open_vector_file", lambda path: opened.append(path) or real(path))
     assert cli(*CV, "--jobs", 1, "--vectors", "v.txt").status == 0
     assert len(opened) == 1
+
+
+def test_the_baseline_meets_the_same_folds(cli):
+    result = cli(*CV, "--jobs", 1, "--baseline").json
+    linear = result["baseline"]
+    assert linear["accuracy"] > 0.85 > result["accuracy"]  # Ours has 20 steps.
+    assert linear["difference"]["accuracy"] == pytest.approx(
+        result["accuracy"] - linear["accuracy"]
+    )
+    shown = cli(*(word for word in CV if word != "--json"), "--baseline")
+    assert f"{linear['accuracy']:.1%}" in shown.out and "4 of 4 folds" in shown.err
+
+
+def test_the_paired_margin():
+    ours, others = ([{"x": x} for x in row] for row in ((5, 7, 9), (4, 5, 6)))
+    found = paired(ours, others, ["x"])
+    assert (found["x"], found["difference"]) == (5, {"x": 2})
+    assert found["margin"]["x"] == pytest.approx(4.3027 * (1 / 3 + 1 / 2) ** 0.5, abs=1e-3)

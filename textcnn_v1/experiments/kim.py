@@ -11,6 +11,7 @@ from textcnn_v1.data.examples import Dataset
 from textcnn_v1.data.named import load_named
 from textcnn_v1.data.pipelines import PIPELINES
 from textcnn_v1.data.splits import fold_of, fold_rows, text_hashes
+from textcnn_v1.experiments.baseline import tfidf
 from textcnn_v1.experiments.published import HARVARD_RAND, TABLE_2, VARIANTS
 from textcnn_v1.experiments.sweep import Fold, Sweep, mean_and_error
 
@@ -57,7 +58,7 @@ def cell_folds(name: str, variant: str, vectors: str) -> list[Fold]:
         Fold(
             f"{variant} on {name}, run {seed + 1}",
             fold,
-            preset_config(**settings, vectors=source, seed=seed) if settings else None,
+            preset_config(**settings, vectors=source, seed=seed) if settings else tfidf,
             by_row=True,
         )
         for seed, fold in enumerate(datasets)

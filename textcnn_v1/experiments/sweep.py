@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +13,9 @@ from typing import Annotated, Any, TypedDict
 import joblib
 import numpy as np
 from msgspec import Meta
+from threadpoolctl import threadpool_limits
 
-from textcnn_v1 import __version__
+from textcnn_v1 import __version__, metrics
 from textcnn_v1.classifier import Classifier
 from textcnn_v1.config import Config
 from textcnn_v1.data.examples import Dataset, Examples
@@ -24,7 +25,6 @@ from textcnn_v1.data.splits import dev_rows
 from textcnn_v1.data.tokens import tokenizer
 from textcnn_v1.data.vectors import Found, read_entries, select
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.experiments.baseline import tfidf_report
 from textcnn_v1.files import checked, exists, read_json, write_json
 from textcnn_v1.runs.starts import Start
 from textcnn_v1.runs.training import RunOptions, Training
@@ -65,20 +65,20 @@ class Fold:
 
     name: str
     dataset: Dataset
-    config: Config | None  # None is the TF-IDF baseline.
+    method: Config | Callable[[Dataset], list[tuple[str, ...]]]  # A network, or a baseline.
     by_row: bool = False  # Draw the dev part as the published protocols do, repeats or not.
+
+    @property
+    def config(self) -> Config | None:
+        return self.method if isinstance(self.method, Config) else None
 
     def key(self) -> str:
         """Changes with anything that would change the result."""
-        settings = self.config and sorted(
-            self.config.as_dict().items() - Config().as_dict().items()
-        )
-        parts = [
-            __version__,
-            self.by_row,
-            self.dataset.fingerprint(),
-            self.config and repr(settings),
-        ]
+        if self.config:
+            method = repr(sorted(self.config.as_dict().items() - Config().as_dict().items()))
+        else:
+            method = getattr(self.method, "__name__", "")
+        parts = [__version__, self.by_row, self.dataset.fingerprint(), method]
         if self.config and self.config.vectors and (file := Path(self.config.vectors)).is_file():
             parts.append(f"{file.stat().st_size} {file.stat().st_mtime_ns}")
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
@@ -109,7 +109,7 @@ class Sweep:
 
     def _task(self, index: int, fold: Fold, vectors: _VectorCache) -> Any:
         if fold.config is None:
-            return joblib.delayed(_timed)(index, _run_baseline, fold.dataset)
+            return joblib.delayed(_timed)(index, _run_baseline, fold.method, fold.dataset)
         by_row = fold.by_row and not fold.dataset.dev
         rows = dev_rows(fold.dataset.train, fold.config) if by_row else None
         data = prepare(fold.dataset, fold.config, dev_rows=rows, read=vectors.read)
@@ -148,8 +148,11 @@ def _timed(index: int, work: Any, *arguments: Any) -> tuple[int, Result]:
     return index, {**work(*arguments), "cpu_seconds": time.process_time() - started}
 
 
-def _run_baseline(fold: Dataset) -> Result:
-    report = tfidf_report(fold)
+def _run_baseline(method: Callable, fold: Dataset) -> Result:
+    assert fold.test is not None
+    with threadpool_limits(1):  # Or its CPU time would count idle threads.
+        predicted = method(fold)
+    report = metrics.report(fold.test.labels, predicted, sorted(fold.train.label_set()), False)
     return {key: report[key] for key in Scores.__annotations__}
 
 
@@ -208,3 +211,18 @@ def mean_and_error(results: Sequence[Result], key: str = "accuracy") -> tuple[fl
     if len(values) == 1:
         return mean, (mean * (1 - mean) / results[0]["examples"]) ** 0.5
     return mean, float(values.std(ddof=1) / len(values) ** 0.5)
+
+
+def paired(ours: Sequence[Result], others: Sequence[Result], keys: Sequence[str]) -> Result:
+    """The others' mean scores over the same folds, and our lead with its 95% margin.
+
+    Folds share training texts, so the variance is widened as by Nadeau and Bengio (2003).
+    """
+    from scipy.stats import t
+
+    theirs, count = np.array([[result[key] for key in keys] for result in others]), len(others)
+    gaps = np.array([[result[key] for key in keys] for result in ours]) - theirs
+    errors = np.sqrt(gaps.var(axis=0, ddof=1) * (1 / count + 1 / (count - 1)))
+    figures = (theirs.mean(0), gaps.mean(0), errors, errors * t.ppf(0.975, count - 1))
+    means, *rest = (dict(zip(keys, row.tolist(), strict=True)) for row in figures)
+    return means | dict(zip(("difference", "standard_error", "margin"), rest, strict=True))
