@@ -5,6 +5,7 @@
     python scripts/benchmark commands   whole commands and Python calls
     python scripts/benchmark scale      a million texts
     python scripts/benchmark reading    a million rows, in each form
+    python scripts/benchmark accuracy --sets FOLDER    `default` against a linear model; it resumes
 
 `peers` needs PyTorch: pip install ".[benchmark]", or set TORCH_PYTHON to a Python that has it.
 --tiny only shows that a part runs: small sizes, one round, and none but our own contenders.
@@ -12,7 +13,9 @@
 
 import argparse
 import logging
+from pathlib import Path
 
+from accuracy import accuracy
 from engines import peers, sizes
 from interfaces import commands, scale
 from reading import reading
@@ -23,8 +26,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("part", choices=PARTS)
+    parser.add_argument("part", choices=[*PARTS, "accuracy"])
+    parser.add_argument("--sets", type=Path, help="NAME.train.* and NAME.test.* files")
+    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--out", type=Path, default=Path("runs/folds"))
     parser.add_argument("--tiny", action="store_true")
     args = parser.parse_args()
     logging.disable(logging.WARNING)
-    PARTS[args.part](args.tiny)
+    if args.part == "accuracy":
+        accuracy(args.sets, args.seeds, args.out, args.tiny)
+    else:
+        PARTS[args.part](args.tiny)
