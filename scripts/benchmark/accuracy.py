@@ -29,7 +29,7 @@ def accuracy(sets: Path | None, seeds: int, out: Path, tiny: bool) -> None:
         sample = load_named("sample")
         train, test = sample.train.take(range(800)), sample.train.take(range(800, 1000))
         datasets = {"sample": replace(sample, train=train, test=test)}
-    methods = [svm, *(config.changed(seed=seed) for seed in range(seeds))]
+    methods: list = [svm, *(config.changed(seed=seed) for seed in range(seeds))]
     folds = [Fold(name, data, method) for name, data in datasets.items() for method in methods]
     results, rows = iter(Sweep(out, 1 if tiny else -1).run(folds)), {}
     for name in datasets:
