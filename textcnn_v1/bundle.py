@@ -4,7 +4,6 @@ Training writes one, every export carries one, and opening a legacy model makes 
 docs/run-folder.md describes its files.
 """
 
-import zipfile
 from dataclasses import asdict, dataclass, field, replace
 from enum import Enum
 from pathlib import Path
@@ -12,19 +11,18 @@ from typing import Any
 
 import numpy as np
 
+from textcnn_v1.arrays import Arrays, read_arrays, write_arrays
 from textcnn_v1.config import Config, Network
 from textcnn_v1.data.vocabulary import Vocabulary
-from textcnn_v1.errors import TextCNNError, cause_of
-from textcnn_v1.files import checked, is_file, read_json, replacing, write_json, write_whole
-from textcnn_v1.limits import MAX_WEIGHTS, check_limits
+from textcnn_v1.errors import TextCNNError
+from textcnn_v1.files import checked, is_file, read_json, write_json, write_whole
+from textcnn_v1.limits import check_limits
 from textcnn_v1.names import weight_shapes
 
 FORMAT, FORMAT_KEY = 3, "textcnn_v1_format"
 OURS = "textcnn_v1"
 GRAPH_FILE = "metagraph.pb"
 _STATED = "labels named threshold family step any_length columns checkpoint_crc".split()
-
-type Arrays = dict[str, np.ndarray]
 
 
 def no_texts() -> np.ndarray:
@@ -125,23 +123,6 @@ def numbered(count: int) -> tuple[str, ...]:
 def weights_file(folder: Path, step: int | None) -> Path:
     """Each step has its own, so that bundle.json changes from one whole model to the next."""
     return folder / f"weights-{step or 0}.npz"
-
-
-def write_arrays(path: Path, arrays: Arrays) -> None:
-    with replacing(path) as partial, partial.open("wb") as file:
-        np.savez(file, allow_pickle=False, **arrays)
-
-
-def read_arrays(path: Path) -> Arrays:
-    try:
-        with path.open("rb") as file, np.load(file) as arrays:
-            if sum(entry.file_size for entry in arrays.zip.infolist()) > 8 * MAX_WEIGHTS:
-                raise ValueError("its arrays have absurd sizes")
-            return {name: np.asarray(value) for name, value in arrays.items()}
-    except PermissionError:
-        raise
-    except (OSError, ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFile) as error:
-        raise TextCNNError(f"{path} is damaged: {cause_of(error)}.") from None
 
 
 def write_bundle(model: Bundle, folder: Path, whole: bool = True) -> None:

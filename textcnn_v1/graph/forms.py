@@ -10,7 +10,8 @@ from dataclasses import replace
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.bundle import Arrays, Bundle, Fit, SavedGraph
+from textcnn_v1.arrays import Arrays
+from textcnn_v1.bundle import Bundle, Fit, SavedGraph
 from textcnn_v1.config import ENGINES, Architecture, Network, Sized
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.graph.fast import FastForm

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.bundle import Arrays, SavedGraph
+from textcnn_v1.arrays import Arrays
+from textcnn_v1.bundle import SavedGraph
 from textcnn_v1.config import Architecture, Network, Sized
 from textcnn_v1.errors import TextCNNError, cause_of
 from textcnn_v1.graph.pruning import VARIABLE_OPS, Nodes, prune, read_meta

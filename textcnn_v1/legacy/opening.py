@@ -4,7 +4,8 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from textcnn_v1.bundle import Arrays, Bundle, Fit
+from textcnn_v1.arrays import Arrays
+from textcnn_v1.bundle import Bundle, Fit
 from textcnn_v1.config import Config, Network
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.graph.forms import matches_numpy, probe_ids

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from textcnn_v1 import bundle
+from textcnn_v1.arrays import read_arrays, write_arrays
 from textcnn_v1.bundle import FORMAT, FORMAT_KEY, Bundle
 from textcnn_v1.config import Config
 from textcnn_v1.errors import TextCNNError
@@ -100,9 +101,7 @@ class RunFolder:
             raise TextCNNError(f"{self.path} has no checkpoint yet.")
         model = description.old_model or bundle.read_bundle(self.path)
         if exists(texts := self.path / "texts.npz"):
-            model = replace(
-                model, trained_on=bundle.read_arrays(texts).get("train", model.trained_on)
-            )
+            model = replace(model, trained_on=read_arrays(texts).get("train", model.trained_on))
         if model.labels != description.labels:
             raise TextCNNError(
                 f"{self.path} is damaged: run.json and bundle.json differ in labels."
@@ -159,7 +158,7 @@ class RunFolder:
         stated = {k: v for k, v in asdict(description).items() if k not in ("old_model", "resumes")}
         write_json(self.path / "run.json", {FORMAT_KEY: FORMAT, **stated})
         self._write_history(history)
-        bundle.write_arrays(self.path / "texts.npz", {"train": best.trained_on})
+        write_arrays(self.path / "texts.npz", {"train": best.trained_on})
         shutil.rmtree(self.staging, ignore_errors=True)
         self.staging.mkdir(parents=True)
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.bundle import OURS, Arrays, Bundle, no_texts
+from textcnn_v1.arrays import Arrays
+from textcnn_v1.bundle import OURS, Bundle, no_texts
 from textcnn_v1.config import NETWORK, Architecture, Config, preset_config
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.data.formats.labels import respelt
