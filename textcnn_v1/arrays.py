@@ -16,6 +16,7 @@ type Arrays = dict[str, np.ndarray]
 
 MAPPED_FROM = 32_000_000  # Bytes. Smaller arrays are read at once, with their checksums.
 _ALIGNMENT = 64
+_HEADER = 30 + 20 + 4  # Of a member, without its name: the fixed part, ZIP64's, and our padding's.
 
 
 def write_arrays(path: Path, arrays: Arrays) -> None:
@@ -27,8 +28,7 @@ def write_arrays(path: Path, arrays: Arrays) -> None:
     ):
         for name, array in arrays.items():
             entry = zipfile.ZipInfo(f"{name}.npy")
-            entry.CRC = entry.compress_size = 0
-            padding = -(file.tell() + len(entry.FileHeader(zip64=True)) + 4) % _ALIGNMENT
+            padding = -(file.tell() + _HEADER + len(entry.filename.encode())) % _ALIGNMENT
             entry.extra = struct.pack("<HH", 0xCAFE, padding) + bytes(padding)
             with archive.open(entry, "w", force_zip64=True) as member:
                 npy.write_array(member, np.asarray(array, order="C"), (1, 0), allow_pickle=False)
