@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from textcnn_v1.data.tokens import TOKENIZERS, PieceCache, tokenizer
+from textcnn_v1.data.subwords import subwords
+from textcnn_v1.data.tokens import TOKENIZERS, PieceCache
 from textcnn_v1.errors import TextCNNError
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ class Vocabulary:
     unknown_id: int | None  # None drops unknown words.
     margin: int = 0  # Pads that come before every text.
     pad_front: bool = False  # Pad and cut at the front, not at the end.
+    subwords: bool = False  # Unknown words are split, as `subwords.py` says.
     own_words: int | None = field(default=None, compare=False)  # The rest are a vector file's.
 
     def __post_init__(self) -> None:
@@ -55,12 +57,16 @@ class Vocabulary:
     def index(self) -> dict[str, int]:
         return {word: i for i, word in enumerate(self.words)}
 
+    def _tokens_of(self, piece: str) -> list[str]:
+        tokens = TOKENIZERS[self.tokenizer].tokens(piece)
+        return subwords(tokens, self.index) if self.subwords else tokens
+
     @cached_property
     def _ids_of(self) -> PieceCache[int]:
         rules, index, unknown_id = TOKENIZERS[self.tokenizer], self.index, self.unknown_id
 
         def ids_of_piece(piece: str) -> list[int]:
-            ids = (index.get(token, unknown_id) for token in rules.tokens(piece))
+            ids = (index.get(token, unknown_id) for token in self._tokens_of(piece))
             return [i for i in ids if i is not None]
 
         return PieceCache(rules.pieces, ids_of_piece)
@@ -99,7 +105,7 @@ class Vocabulary:
 
     def tokens(self, text: str) -> list[str]:
         """The token at each of the L positions; padding is an empty string."""
-        tokens = tokenizer(self.tokenizer)(text)
+        tokens = PieceCache(TOKENIZERS[self.tokenizer].pieces, self._tokens_of)(text)
         kept = [t for t in tokens if self.unknown_id is not None or t in self.index]
         padding = [""] * self.length
         if self.pad_front:
