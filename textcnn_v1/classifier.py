@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from textcnn_v1 import metrics
+from textcnn_v1.arrays import MAPPED_FROM
 from textcnn_v1.bundle import Bundle
 from textcnn_v1.config import check_engine
 from textcnn_v1.data.arguments import as_examples, as_texts
@@ -70,7 +71,9 @@ class Classifier:
             else session_predictor(stored, threads)
         )
         # Maxima may skip a NaN, so finite logits do not prove finite weights.
-        self._sound = all(np.isfinite(weight).all() for weight in stored.weights.values())
+        # Training has checked those that are mapped, and to read them here would defeat that.
+        held = (w for w in stored.weights.values() if w.flags.writeable or w.nbytes < MAPPED_FROM)
+        self._sound = all(np.isfinite(weight).all() for weight in held)
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -114,7 +117,7 @@ class Classifier:
         free = self.stored.any_length and ids.ndim == 2 and ids.shape[1] >= max(config.filter_sizes)
         if not (free or ids.shape[1:] == (config.sequence_length,)) or ids.dtype.kind not in "iu":
             raise TextCNNError(f"{wanted}; these are {ids.dtype} in shape {ids.shape}.")
-        if ids.min() < 0 or ids.max() >= config.vocab_size:
+        if np.minimum.reduce(ids, None) < 0 or np.maximum.reduce(ids, None) >= config.vocab_size:
             raise TextCNNError(f"Ids must lie between 0 and {config.vocab_size - 1}.")
         return ids
 

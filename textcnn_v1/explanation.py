@@ -11,7 +11,7 @@ from textcnn_v1 import metrics
 from textcnn_v1.bundle import Bundle
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.names import NAMES
-from textcnn_v1.predict import Predictor, batches_of
+from textcnn_v1.predict import Predictor
 
 
 @dataclass(frozen=True)
@@ -60,14 +60,12 @@ def explain(stored: Bundle, texts: Sequence[str], label: str | None) -> list[Exp
         raise TextCNNError(f"The model has no label {label!r}.")
     ids, cut, unknown = (vocabulary := stored.require_vocabulary()).encode(texts)
     vocabulary.note(len(ids), cut.sum(), unknown.sum())
-    predictor, explanations = Predictor(stored.config, stored.weights), {}
-    for rows in batches_of(ids):
-        layers = predictor.layers(ids[rows])
-        layers |= {f"starts-{k}": conv.argmax(0) for k, conv in predictor.convolutions(ids[rows])}
-        for i, row in enumerate(rows.tolist()):
-            own = {name: values[i] for name, values in layers.items()}
-            explanations[row] = _explain_one(stored, texts[row], own, label)
-    return [explanations[row] for row in range(len(texts))]
+    predictor, explanations = Predictor(stored.config, stored.weights), []
+    for text, row in zip(texts, ids[:, None], strict=True):
+        layers = {name: values[0] for name, values in predictor.layers(row).items()}
+        layers["starts"] = predictor.convolutions(row).argmax(1)[predictor.order, 0]  # Of maxima.
+        explanations.append(_explain_one(stored, text, layers, label))
+    return explanations
 
 
 def _explain_one(
@@ -81,8 +79,8 @@ def _explain_one(
     tokens = [token for token in positions if token]
     before = np.cumsum([0, *map(bool, positions)]).tolist()  # Tokens before each position.
     spans: dict[tuple[int, int], float] = defaultdict(float)
-    for width, own in zip(config.filter_sizes, shares.reshape(-1, config.num_filters), strict=True):
-        starts = layers[f"starts-{width}"]  # [F], the window behind each maximum
+    by_width = shares.reshape(-1, config.num_filters)
+    for width, starts, own in zip(config.filter_sizes, layers["starts"], by_width, strict=True):
         for first, share in zip(starts.tolist(), own.tolist(), strict=True):
             start, end = before[first], before[first + width]
             spans[(start, end) if start < end else (0, 0)] += share

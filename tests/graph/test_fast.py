@@ -95,10 +95,11 @@ def test_numpy_predicts_the_same_with_and_without_its_table(recipe, case):
     weights = random_weights(config)
     with SessionPredictor(literal_graph(config)[0], config, weights) as literal:
         expected = {layer: literal.fetch(layer, ids) for layer in ("last", "logits")}
-    for table_limit, windows in ((0, 2048), (10**6, 3)):
+    for table_limit, size in ((0, 10**6), (10**6, 10**6), (10**6, 20)):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(predict, "MAX_TABLE_VALUES", table_limit)
-            patch.setattr(predict, "WINDOWS_PER_BATCH", windows)
+            patch.setattr(predict, "WORDS_AT_ONCE", 4)
+            patch.setattr(predict, "VALUES_PER_BATCH", size)
             for layer, values in expected.items():
                 ours = predict.Predictor(config, weights).fetch(layer, ids)
                 np.testing.assert_allclose(ours, values, 1e-5, 1e-5)
