@@ -13,6 +13,7 @@ import numpy as np
 
 from textcnn_v1.arrays import Arrays, read_arrays, write_arrays
 from textcnn_v1.config import Config, Network
+from textcnn_v1.data.examples import Columns
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.files import checked, is_file, read_json, write_json, write_whole
@@ -70,7 +71,7 @@ class Bundle:
     family: str = OURS
     settings: Config  # Those of its training; for a legacy model, its family's.
     step: int | None = None
-    columns: dict[str, Any] = field(default_factory=dict)  # Of the table that it was trained on.
+    columns: Columns = field(default_factory=Columns)  # Of the table that it was trained on.
     trained_on: np.ndarray = field(
         default_factory=no_texts, repr=False
     )  # Hashes, if they are known.

@@ -204,3 +204,16 @@ assert main(["predict", {str(default_run)!r}, "--text", "fine"]) == 0
 print(sorted({{"pandas", "pyarrow", "python_calamine", "xlsxwriter"}} & sys.modules.keys()))
 """
     assert succeed(sys.executable, "-c", program, cwd=ROOT).stdout.endswith("[]\n")
+
+
+def test_results_without_rows_keep_the_input_s_columns(cli, tmp_path, default_run):
+    (tmp_path / "in.csv").write_text("id,text\n")
+    assert cli("predict", default_run, "in.csv", "--out", "out.csv").status == 0
+    assert read_back("out.csv")[0][:3] == ["id", "text", "label"]
+
+
+def test_remembered_columns_of_a_wrong_type_are_damage(cli, tmp_path, default_run):
+    stated = copy_of(default_run, tmp_path) / "bundle.json"
+    stated.write_text(json.dumps(json.loads(stated.read_text()) | {"columns": {"text": 3}}))
+    result = cli("predict", stated.parent, "--text", "fine")
+    assert result.status == 2 and "damaged" in result.err

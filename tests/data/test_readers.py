@@ -112,7 +112,7 @@ FORMS = {
     "empty-columns.CSV": table([(*row, "", "") for row in HEADED]),
     "index.csv": table([("", "text", "label"), *((i, *row) for i, row in enumerate(CLEAN))]),
     "usual-names.csv": table([("Review", "Sentiment"), *CLEAN]),
-    "one-usual-name.csv": table([("text", "good"), *CLEAN]),
+    "one-usual-name.csv": table([("text", "verdict"), *CLEAN]),
     "unknown-names.csv": table([("Kritik", "Urteil"), *CLEAN]),
     "label-last.csv": table(CLEAN),
     "label-first.csv": table(FLIPPED),
@@ -132,7 +132,8 @@ FORMS = {
 def test_other_forms_hold_the_same_examples(write, name):
     path = write(name, FORMS[name])
     assert pairs(path) == CLEAN
-    assert list(read_texts(path)) == [text for text, _ in CLEAN]
+    model = ReadOptions(known_labels=[label for _, label in CLEAN])
+    assert list(read_texts(path, model)) == [text for text, _ in CLEAN]
 
 
 FAULTS = {

@@ -77,14 +77,14 @@ def test_an_empty_text_in_a_table_keeps_its_place(tmp_path):
     assert texts(tmp_path / "a.csv", "id,text\n1,a\n2,\n3,b\n") == ["a", "", "b"]
     assert texts(tmp_path / "a.csv", "text\na\n\nb\n") == ["a", "", "b"]
     assert texts(tmp_path / "a.csv", 'text\ntext\n""\n') == ["text", ""]
-    assert texts(tmp_path / "a.csv", "id,text\n1,a\n,\n3,b\n,\n") == ["a", "", "b"]
+    assert texts(tmp_path / "a.csv", "id,text\n1,a\n,\n3,b\n,\n") == ["a", "", "b", ""]
     assert texts(tmp_path / "a.jsonl", '{"text": null}\n{"text": "b"}') == ["", "b"]
 
 
 def test_an_unclear_column_is_chosen_by_option(tmp_path):
-    content = "Who wrote this review of the film?,Verdict\nAda,fine\nBo,dull\n"
+    content = "Reviewer,Verdict\nAda,fine\nBo,dull\n"
     with pytest.raises(TextCNNError, match="--text-column"):
-        texts(tmp_path / "a.csv", content)
+        texts(tmp_path / "a.csv", content, header=1)
     assert texts(tmp_path / "a.csv", content, text_column=["verdict"]) == ["fine", "dull"]
 
 
@@ -110,6 +110,7 @@ def test_standard_input_reads_like_a_file(monkeypatch, name):
         ("a.txt", "1 a\n0 b\n1 c\n0 d\n", {"separator": " "}, list("abcd")),
         ("a.txt", "1 a\n0 b\n1 c\n0 d\n", {"separator": ""}, None),
         ("a.csv", "a\nb\ntext,id\nc,1\nd,2\ne,3\n", {"header": 0, "separator": ""}, None),
+        ("a.csv", "Well,it works as it should\nWell,it is not so bad\n", {"separator": ""}, None),
         ("a.txt", "7\ta\n8\tb\n", {"text_column": ["2"]}, ["a", "b"]),
     ],
 )

@@ -2,6 +2,7 @@
 
 import argparse
 from collections import Counter
+from collections.abc import Mapping
 from itertools import chain
 from statistics import median_low
 from typing import TYPE_CHECKING, Any
@@ -99,7 +100,7 @@ def _spread(lengths: list[int]) -> dict[str, int]:
     return {"min": min(lengths), "median": median_low(lengths), "max": max(lengths)}
 
 
-def _how(columns: dict[str, Any]) -> str:
+def _how(columns: Mapping[str, Any]) -> str:
     facts = [columns["form"]]
     for role in filter(columns.get, ("text", "label")):
         names = [repr(n) if isinstance(n, str) else f"column {n}" for n in columns[role]]

@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> None:
     reading.check_texts(args)
     html = args.html and Destination(args.html, args)
     model = options.open_run(args, args.run)
-    texts = list(islice(reading.texts(args, model.columns), MOST_TEXTS + 1))
+    texts = list(islice(reading.texts(args, model.columns, model.labels), MOST_TEXTS + 1))
     if len(texts) > MOST_TEXTS:
         raise TextCNNError(f"explain takes at most {MOST_TEXTS:,} texts at a time.")
 

@@ -36,7 +36,8 @@ def run(args: argparse.Namespace) -> None:
             f"The suffix of --out names its format. Leave out --format {args.format}."
         )
     stored = options.open_run(args, args.run)
-    records = reading.records(args, stored.columns)
+    header: list[str] = []
+    records = reading.records(args, stored.columns, stored.labels, header)
 
     from textcnn_v1.classifier import Classifier
     from textcnn_v1.cli.predictions import WRITERS, ResultColumns
@@ -45,7 +46,8 @@ def run(args: argparse.Namespace) -> None:
         if out:
             columns, (ahead, behind) = ResultColumns(model, args.top_k, out.nested), tee(records)
             values = (row for c in model.stream(t for t, _ in ahead) for row in columns.values(c))
-            rows = out.write(columns.names, zip((own for _, own in behind), values, strict=True))
+            results = zip((own for _, own in behind), values, strict=True)
+            rows = out.write(columns.names, results, header)
             if args.json:
                 print_json({"out": str(args.out), "rows": rows})
             note(f"Wrote {rows:,} rows to {args.out}")

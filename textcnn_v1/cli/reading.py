@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -113,18 +113,26 @@ def check_texts(args: argparse.Namespace) -> None:
 
 
 def records(
-    args: argparse.Namespace, remembered: Remembered = None
+    args: argparse.Namespace,
+    remembered: Remembered = None,
+    labels: Sequence[str] = (),
+    header: list[str] | None = None,
 ) -> Iterator[tuple[str, Record]]:
-    """Each text, with the row that it is from."""
+    """Each text, with the row that it is from. The model's `labels` tell a column of labels from
+    the start of a sentence, and `header` is filled with the columns' names."""
     check_texts(args)
     if args.text:
         return ((text, (["text"], [text])) for text in args.text)
+    from textcnn_v1.data.formats.labels import respelt
     from textcnn_v1.data.readers import read_records
 
     path = None if args.file in (None, "-") else Path(args.file)
-    stream = read_records(path, read_options(args, remembered))
+    options = replace(read_options(args, remembered), known_labels=respelt(labels))
+    stream = read_records(path, options, header)
     return chain(list(islice(stream, 1)), stream)  # A bad file is refused before any output.
 
 
-def texts(args: argparse.Namespace, remembered: Remembered = None) -> Iterator[str]:
-    return (text for text, _ in records(args, remembered))
+def texts(
+    args: argparse.Namespace, remembered: Remembered = None, labels: Sequence[str] = ()
+) -> Iterator[str]:
+    return (text for text, _ in records(args, remembered, labels))

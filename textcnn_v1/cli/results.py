@@ -30,8 +30,14 @@ class ResultTable(Destination):
         self._write = _WRITERS[path.suffix.lower()]
         self.nested = self._write is _write_json_lines  # Whether a cell may be a list or an object.
 
-    def write(self, names: Sequence[str], rows: Iterable[tuple[Record, list[Any]]]) -> int:
-        """Each row is a record of the input and the values of `names`. Returns their number."""
+    def write(
+        self,
+        names: Sequence[str],
+        rows: Iterable[tuple[Record, list[Any]]],
+        if_empty: Sequence[str] = (),
+    ) -> int:
+        """Each row is a record of the input and the values of `names`. Returns their number.
+        `if_empty` names the input's columns where no row does."""
         columns: dict[tuple[str, int], int] = {}  # By name and, as names may repeat, by occurrence.
         layout: list[str] | None = None
         total = 0
@@ -39,17 +45,14 @@ class ResultTable(Destination):
         with self.writing() as partial, tempfile.TemporaryFile(dir=partial.parent) as spool:
             for (own, cells), values in rows:
                 if own != layout:
-                    layout = list(own)
-                    own = own if any(own) else [f"column_{i + 1}" for i in range(len(own))]
+                    layout, own = list(own), _named(own)
                     keys = [(name, own[:i].count(name)) for i, name in enumerate(own)]
                     places = [columns.setdefault(key, len(columns)) for key in keys]
                 pickle.dump((dict(zip(places, map(str, cells), strict=False)), values), spool)
                 total += 1
             spool.seek(0)
-            header, stored = (
-                [name for name, _ in columns],
-                (pickle.load(spool) for _ in range(total)),
-            )
+            header = [name for name, _ in columns] or _named(if_empty)
+            stored = (pickle.load(spool) for _ in range(total))
             whole = ([own.get(i, "") for i in columns.values()] + values for own, values in stored)
             self._write(partial, [*header, *_free(names, header)], whole)
         return total
@@ -73,13 +76,17 @@ class ResultTable(Destination):
         )
         key = "labels" if multi_label else "label"
         names = [f"true_{key}", f"predicted_{key}", "confidence"]
-        return self.write(names, zip(records, values, strict=False))
+        return self.write(names, zip(records, values, strict=False), examples.header or ["text"])
 
 
 def inert(cell: str) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
     formula = cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
     return f"'{cell}" if formula and not _NUMBER.fullmatch(cell.strip(" ")) else cell
+
+
+def _named(own: Sequence[str]) -> list[str]:
+    return list(own) if any(own) else [f"column_{i + 1}" for i in range(len(own))]
 
 
 def _free(names: Sequence[str], own: list[str]) -> Iterator[str]:

@@ -4,9 +4,20 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 
 type Record = tuple[list[str], list[str]]  # A row as its file has it: column names, and cells.
+
+
+class Columns(TypedDict, total=False):
+    """How a table was read, which a model remembers."""
+
+    form: str
+    text: list[str | int]  # By name, or else by number from 1.
+    label: list[str | int]
+    text_chosen: bool  # By the user, and not found by us.
+    label_chosen: bool
+    label_separator: str | None
 
 
 @dataclass(frozen=True)
@@ -14,6 +25,7 @@ class Examples:
     texts: list[str]
     labels: list[tuple[str, ...]]  # One name per text, or any number in multi-label data.
     records: list[Record] | None = field(default=None, compare=False)  # Kept only on request.
+    header: list[str] = field(default_factory=list, compare=False)  # Outlasts the last record.
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -24,13 +36,15 @@ class Examples:
     def take(self, rows: Iterable[int]) -> Examples:
         rows = list(rows)
         records = self.records and [self.records[i] for i in rows]
-        return Examples([self.texts[i] for i in rows], [self.labels[i] for i in rows], records)
+        texts, labels = [self.texts[i] for i in rows], [self.labels[i] for i in rows]
+        return Examples(texts, labels, records, self.header)
 
     def extend(self, other: Examples) -> None:
         self.texts.extend(other.texts)
         self.labels.extend(other.labels)
         if self.records is not None:
             self.records.extend(other.records or ())
+            self.header[:] = self.header or other.header
 
     def label_set(self) -> set[str]:
         return {name for names in set(self.labels) for name in names}
@@ -49,9 +63,7 @@ class Dataset:
     test: Examples | None = None
     label_names: tuple[str, ...] | None = None  # Column order; by default, sorted.
     source: str = "the data"  # What messages call it.
-    # What a model remembers. `text` and `label` list the columns that were read, by name or else
-    # by number from 1, and `text_chosen` and `label_chosen` say whether the user chose them.
-    columns: dict[str, Any] = field(default_factory=dict)
+    columns: Columns = field(default_factory=Columns)
     files: list[dict[str, Any]] = field(default_factory=list)  # The same and more, for each file.
 
     def parts(self) -> dict[str, Examples]:

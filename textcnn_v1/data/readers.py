@@ -8,7 +8,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from textcnn_v1.data.examples import Dataset, Examples, Record
+from textcnn_v1.data.examples import Columns, Dataset, Examples, Record
 from textcnn_v1.data.formats.columns import LABEL_NAMES, PLURAL_NAMES, choose_columns, plain
 from textcnn_v1.data.formats.folders import Source, find_sources, labels_of_files
 from textcnn_v1.data.formats.labels import FLAGS, LabelBook, Names, label_name
@@ -27,11 +27,14 @@ _UNLABELLED = (
 
 
 def read_records(
-    path: Path | None, options: ReadOptions = NO_OPTIONS
+    path: Path | None, options: ReadOptions = NO_OPTIONS, header: list[str] | None = None
 ) -> Iterator[tuple[str, Record]]:
-    """Stream each row and its text, from a file, a folder or, for None, standard input."""
+    """Stream each row and its text, from a file, a folder or, for None, standard input.
+    `header` is filled with the columns' names, which a table without rows has too."""
     for source in find_sources([path]) if path else [None]:
         table = _open(source, options, labelled=False)
+        if header is not None:
+            header[:] = table.names
         for _, cells, text in _texts(table, choose_columns(table)[0]):
             yield text, (table.names, cells)
 
@@ -45,6 +48,7 @@ def read_dataset(
         raise TextCNNError(f"Give --labels-from once for each data file: {len(sources)} in all.")
     parts = defaultdict[str, Examples](lambda: Examples([], [], [] if keep_records else None))
     book, files, plain_files = LabelBook(_SPLIT), [], dict[Source, Examples]()
+    read: dict[str, Columns] = {}
     for i, name in enumerate(labels_of_files(sources)):
         source, labels_from = sources[i], options.labels_from[i] if options.labels_from else None
         table = _open(source, options, labelled=not labels_from)
@@ -53,18 +57,17 @@ def read_dataset(
                 raise table.error(_UNLABELLED)
             table.names = ["text", "label"]
             table.rows = iter([(n, [line, name]) for n, (line,) in table.rows if line.strip()])
-        examples, columns = _examples(table, labels_from, book, keep_records)
-        files.append({"file": table.name, "part": source.part, **columns})
+        examples, columns, skipped = _examples(table, labels_from, book, keep_records)
+        files.append({"file": table.name, "part": source.part, **columns, "skipped": skipped})
+        read.setdefault(source.part, columns)
         parts[source.part].extend(examples)
         plain_files |= {source: examples} if is_plain else {}
         options = replace(options, remembered=options.remembered or columns)
     if plain_files:
         _check_names_are_labels(plain_files, sources, told=options.separator == "")
     first = next(part for part in ("train", "dev", "test") if part in parts)  # Such as test alone.
-    shown = next(file for file in files if file["part"] == first)
-    columns = {key: value for key, value in shown.items() if key not in ("file", "part", "skipped")}
     train = parts.pop(first)
-    return Dataset(train, parts.get("dev"), parts.get("test"), columns=columns, files=files)
+    return Dataset(train, parts.get("dev"), parts.get("test"), columns=read[first], files=files)
 
 
 def _open(source: Source | None, options: ReadOptions, labelled: bool) -> Table:
@@ -93,7 +96,8 @@ def _texts(table: Table, columns: list[int]) -> Iterator[tuple[int, list[str], s
 
 def _examples(
     table: Table, labels_from: Path | None, book: LabelBook, keep_records: bool
-) -> tuple[Examples, dict[str, Any]]:
+) -> tuple[Examples, Columns, int]:
+    """Also returns the number of rows that were left out."""
     options, (text, label) = table.options, choose_columns(table)
     texts, rows, records = [], [], []  # A row's label is known by the first row that has it.
     first: dict[Any, int] = {}
@@ -112,20 +116,23 @@ def _examples(
     separator = options.label_separator
     if separator is None:
         separator = options.remembered.get("label_separator")
-    columns: dict[str, Any] = {"form": table.form, "label_separator": separator}
-    for role, found in (("text", text), ("label", label)):
-        columns[role] = [table.names[i] or i + 1 for i in found if table.names and not table.fixed]
-        columns[f"{role}_chosen"] = bool(columns[role] and options.chosen(role))
+    text_names, label_names = (
+        [] if table.fixed else [table.names[i] or i + 1 for i in found] for found in (text, label)
+    )
+    columns = Columns(form=table.form, text=text_names, label=label_names)
+    columns["text_chosen"] = bool(text_names and options.chosen("text"))
+    columns["label_chosen"] = bool(label_names and options.chosen("label"))
+    columns["label_separator"] = separator
 
     if len(label) > 1:
         names = {cells: _flagged(table, label, cells, n, book) for cells, n in first.items()}
     else:
-        if separator is None and plain("".join(map(str, columns["label"]))) in PLURAL_NAMES:
+        if separator is None and plain("".join(map(str, label_names))) in PLURAL_NAMES:
             separator = next((mark for mark in "|;," if any(mark in cell for cell in first)), None)
         names = book.read(first, place, separator)
     by_row = {row: names[cell] for cell, row in first.items()}
     labels: list[Any] = list(map(by_row.__getitem__, rows))
-    examples = Examples(texts, labels, records if keep_records else None)
+    examples = Examples(texts, labels, records if keep_records else None, table.names)
     if missing := [row for row, found in by_row.items() if found is None]:
         if not options.skip_unlabelled:
             advice = "Add one ([] says that none applies), or pass --skip-unlabelled."
@@ -139,7 +146,7 @@ def _examples(
         if name := min(examples.label_set() - real, default=""):
             problem = f"has no text, and no text has its label {name!r}."
             raise TextCNNError(f"{book.places[name]} {problem}")
-    return examples, columns | {"skipped": len(texts) - len(examples)}
+    return examples, columns, len(texts) - len(examples)
 
 
 def _parallel(path: Path, table: Table, texts: list[str]) -> list[tuple[int, str]]:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from textcnn_v1 import bundle
 from textcnn_v1.arrays import read_arrays, write_arrays
 from textcnn_v1.bundle import FORMAT, FORMAT_KEY, Bundle
 from textcnn_v1.config import Config
+from textcnn_v1.data.examples import Columns
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.files import (
     PARTIAL,
@@ -52,7 +52,7 @@ class Description:
     data_sha256: str
     init_from: str | None
     dev_rows: list[int] | None = None
-    columns: dict[str, Any] = field(default_factory=dict)
+    columns: Columns = field(default_factory=Columns)
     # From the migration.
     old_model: Bundle | None = None
     resumes: bool = True

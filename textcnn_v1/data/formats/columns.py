@@ -1,5 +1,6 @@
 """Which columns of a table hold the text, and which the label."""
 
+import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -16,26 +17,27 @@ LABEL_NAMES = (
     "label", "class", "category", "target", "sentiment", "polarity", "intent", "topic", "tag",
     "genre", *PLURAL_NAMES,
 )  # fmt: skip
-ID_NAMES = ("", "id", "idx", "index", "#", "unnamed: 0", "index level 0")
-FEW_ROWS = 5  # Too few to expect that a label repeats.
+ID_NAMES = ("id", "idx", "index", "#", "index level 0")
+FEW_ROWS = 20  # Too few to expect that each label repeats.
 
 
 def plain(name: str) -> str:
     """A column's name without the differences that people do not mean."""
-    return " ".join(name[:1000].replace("_", " ").split()).casefold()
+    name = " ".join(name[:1000].replace("_", " ").split()).casefold()
+    return "" if name.startswith("unnamed: ") else name  # As pandas calls a column without one.
 
 
 def expected_names(options: ReadOptions) -> set[str]:
     """Those that the options give, and those of training."""
     earlier = [*options.remembered.get("text", ()), *options.remembered.get("label", ())]
     names = map(str, [*options.text_column, *options.label_column, *earlier])
-    return {plain(name) for name in names if not name.isdecimal()}
+    return {plain(name) for name in names if not name.isdecimal()} - {""}
 
 
 def is_header(cells: list[str], options: ReadOptions) -> bool:
     """Whether the cells name a text column and also a label or an id."""
     names, mine = set(map(plain, cells[:1000])), expected_names(options)
-    texts, others = names & {*TEXT_NAMES, *mine}, names & {*LABEL_NAMES, *ID_NAMES[1:], *mine}
+    texts, others = names & {*TEXT_NAMES, *mine}, names & {*LABEL_NAMES, *ID_NAMES, *mine}
     return bool(texts and others and len(texts | others) > 1) or cells[:2] == ["", "text"]
 
 
@@ -43,6 +45,8 @@ def choose_columns(table: Table) -> tuple[list[int], list[int]]:
     """Take those that were chosen, else those with the usual names, else what is left."""
     rows = [cells for _, cells in table.head()]
     names = table.names
+    if table.labelled and not rows:
+        raise table.error("there are no examples. Each needs a text and a label.")
     if table.fixed or not names:
         return [0], [1]
     text = _chosen(table, "text")
@@ -52,7 +56,7 @@ def choose_columns(table: Table) -> tuple[list[int], list[int]]:
 
     columns = zip_longest(names, *rows, fillvalue="")
     values = [list(filter(None, map(str.strip, column[1:]))) for column in columns]
-    others = [i for i, cells in enumerate(values) if cells and i not in text + label]
+    others = [i for i, cells in enumerate(values) if (cells or not rows) and i not in text + label]
     left = [i for i in others if not (_is_id(names[i]) and any(names))]
     binary = [all(label_name(cell[:50]).lower() in FLAGS for cell in set(v)) for v in values]
     flags = [i for i in left if binary[i]]
@@ -63,14 +67,9 @@ def choose_columns(table: Table) -> tuple[list[int], list[int]]:
     elif not label and len(flags) > 1 and len(left) - len(flags) == (not text):
         label = flags
     elif not label and left == others and len(left) == 1 + (not text):
-        # Of two columns, the label is the one that repeats itself, or else the shorter one.
-        size = {i: sum(map(len, values[i])) for i in left}
-        found = min(left, key=lambda i: (len(set(values[i])), size[i]))
-        distinct, count = len(set(values[found])), len(values[found])
-        expected = table.labelled or table.options.remembered.get("label") == [found + 1]
-        signs = (expected, size[found] == min(size.values()), 2 * distinct <= count)
-        if sum(signs) > 1 and (distinct < count or count <= FEW_ROWS):
-            label = [found]
+        shorter = min(left, key=lambda i: sum(map(len, values[i])))
+        repeats_most = len(set(values[shorter])) == min(len(set(values[i])) for i in left)
+        label = [shorter] if repeats_most and _are_labels(table, values[shorter]) else []
     left = [i for i in left if i not in label]
     text = text or (left if len(left) == 1 else [0] * (len(names) == 1))
     if text and not table.labelled:
@@ -82,9 +81,18 @@ def choose_columns(table: Table) -> tuple[list[int], list[int]]:
     raise table.error(
         f"it is not clear which column is the text{' and which the label' * table.labelled}. "
         f"The columns are {_listed(table)}. Choose by name or by number from 1, with --text-column"
-        + (" and --label-column" if table.labelled else ", or --separator none for whole lines")
-        + ". Repeat the option for several columns."
+        f"{' and --label-column' * table.labelled}, and repeat the option for several columns."
+        + table.whole_lines
     )
+
+
+def _are_labels(table: Table, cells: list[str]) -> bool:
+    """Labels repeat. But so does the `Well` of `Well,it works`, which a text must not lose."""
+    distinct = set(cells)
+    if table.labelled:
+        return len(distinct) <= max(len(cells) // 2, 5)
+    known = set(map(label_name, distinct)) <= set(table.options.known_labels)
+    return known or (len(distinct) <= len(cells) // 2 and not table.may_be_prose)
 
 
 def _chosen(table: Table, role: str) -> list[int]:
@@ -106,7 +114,7 @@ def _chosen(table: Table, role: str) -> list[int]:
 def _matches(table: Table, wanted: str | int) -> list[int]:
     """A column without a name is remembered by its number."""
     exact = [i for i, name in enumerate(table.names) if (name or i + 1) == wanted]
-    return exact or [i for i, n in enumerate(table.names) if n and plain(n) == plain(str(wanted))]
+    return exact or [i for i, n in enumerate(table.names) if "" != plain(n) == plain(str(wanted))]
 
 
 def _usual(table: Table, role: str, usual: Sequence[str], taken: list[int]) -> list[int]:
@@ -122,7 +130,7 @@ def _usual(table: Table, role: str, usual: Sequence[str], taken: list[int]) -> l
 
 
 def _is_id(name: str) -> bool:
-    return plain(name) in ID_NAMES or plain(name).endswith(" id")
+    return plain(name) in ("", *ID_NAMES) or bool(re.search(r"([ _]id|[^A-Z]I[Dd])\s*$", name))
 
 
 def _listed(table: Table) -> str:

@@ -6,31 +6,47 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from textcnn_v1.data.formats.columns import TEXT_NAMES, expected_names, is_header, plain
+from textcnn_v1.data.formats.columns import (
+    TEXT_NAMES,
+    expected_names,
+    is_header,
+    plain,
+)
 from textcnn_v1.data.formats.header import kind
 from textcnn_v1.data.formats.table import Row, Table
 
-SEPARATORS = "\t;|,"  # Those that are rare in prose first.
+_SEPARATORS = "\t;|,"  # Those that are rare in prose first.
 _NO_SEPARATOR = "\udc80"  # No decoded line holds it.
 _BARE_QUOTE = re.compile(r'[^\t"]"[^\t\r\n"]')  # No CSV writer leaves one of these.
+_QUOTED = re.compile(r'"([^"]|"")+"')
 
 
 def find_separator(table: Table, head: list[str]) -> str:
     """The one that makes a header, else the most regular rows. "" if there is one column."""
-    scores, names = {(False, 0.5): ""}, {*TEXT_NAMES, *expected_names(table.options)}
-    for separator in SEPARATORS:
-        rows = [row for row in _split(table, head, separator) if "".join(row).strip()]
-        ((width, count),) = Counter(map(len, rows)).most_common(1) or [(0, 0)]
-        share = count / len(rows) if width > 1 else 0
-        headed = any(is_header(row, table.options) for row in rows[: 20 if share > 0.5 else 1])
-        prose = separator in ",;" and not table.labelled and _spaced(rows)
-        if headed or not (prose or plain("".join(head[:1]).strip('"\r\n')) in names):
-            scores.setdefault((headed, share), separator)
-    return scores[max(scores)]
+    regular = {}
+    for mark in _SEPARATORS:
+        rows = [row for row in _split(table, head, mark) if "".join(row).strip()]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        share = max(widths.values(), default=0) / max(len(rows), 1)
+        if any(is_header(row, table.options) for row in rows[: 20 if share > 0.5 else 1]):
+            return mark
+        if share > 0.5 and (table.labelled or mark not in ",;" or not _spaced(rows)):
+            regular[mark] = share
+    one_name = {*TEXT_NAMES, *expected_names(table.options)}
+    if plain("".join(head[:1]).strip('"\r\n')) in one_name:
+        return ""
+    return max(regular, key=regular.__getitem__, default="")
 
 
 def delimited_rows(table: Table, lines: Iterable[str], head: list[str], mark: str) -> Iterator[Row]:
     table.form = f"table separated by {mark!r}" if mark else "table of one column"
+    if mark == "\t" and table.options.quote is None and any(map(_BARE_QUOTE.search, head)):
+        quoted = [c for line in head for c in line.strip().split("\t") if _QUOTED.fullmatch(c)]
+        if any('""' in c[1:-1] or c in head[0] for c in quoted):
+            raise table.error(
+                "it has quotes both around cells and bare inside them. Pass --quote none if all "
+                "are part of the texts, and --quote '\"' if not."
+            )
     spaced, end = _spaced(list(_split(table, head[:20], mark))), 0
     whole = [row for row in _split(table, head, mark) if not re.search("[\r\n]", "".join(row))]
     usual = {(len(row), i, kind(cell)) for row in whole for i, cell in enumerate(row)}

@@ -5,11 +5,18 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import dropwhile
 
-from textcnn_v1.data.formats import columns
-from textcnn_v1.data.formats.columns import FEW_ROWS, LABEL_NAMES, TEXT_NAMES, plain
-from textcnn_v1.data.formats.table import Row, Table
+from textcnn_v1.data.formats.columns import (
+    FEW_ROWS,
+    ID_NAMES,
+    LABEL_NAMES,
+    TEXT_NAMES,
+    expected_names,
+    is_header,
+    plain,
+)
+from textcnn_v1.data.formats.table import ReadOptions, Row, Table
 
-_SURE = ("text", "label", *columns.ID_NAMES)
+_USUAL = {*TEXT_NAMES, *LABEL_NAMES, *ID_NAMES}
 _NUMBERS = re.compile(r"[^\w]*\d[\d\W]*|\[.*\]")
 
 
@@ -22,73 +29,105 @@ def take_header(table: Table) -> Table:
     """Move the header into `names`, and leave the rows below it, all of one width."""
     head = {number: cells for number, cells in table.head() if _filled(cells)}
     told = table.options.header
-    number = _find(table, head) if told is None and head else told or 0
+    number = _find_header(table, head) if told is None and head else told or 0
     if number and number not in head:
         raise table.error("is empty, so --header cannot be there.", number)
-    sample = [head[number]] if number else list(head.values()) or [["text", "label"]]
+    sample = [head[number]] if number else list(head.values()) or [["text"]]
     ((length, _),) = Counter(map(len, sample)).most_common(1)
     width = max(_filled(cells) for cells in sample if len(cells) == length)
-    if table.unit == "row" or any(_number(c) > width for c in table.options.chosen("text")):
+    beyond = set(map(str, range(width + 1, length + 1)))
+    if table.unit == "row" or beyond & set(map(str, table.options.chosen("text"))):
         width = length  # A sheet's cells cannot spill, so those without a heading are kept.
     table.names = sample[0][:width] if number or not head else [""] * width
-    table.rows = _body(table, dropwhile(lambda row: row[0] <= number, table.rows))
+    # Labelled examples under a title are a report, whose empty rows are only spacing.
+    report = number > min(head, default=0) and any(plain(n) in LABEL_NAMES for n in table.names)
+    rows = dropwhile(lambda row: row[0] <= number, table.rows)
+    table.rows = _body(table, rows, keep_empty=not (table.labelled or report))
     return table
 
 
-def _find(table: Table, head: dict[int, list[str]]) -> int:
+def _find_header(table: Table, head: dict[int, list[str]]) -> int:
     """The header's number, or 0. Only titles may be above it."""
-    wide = {number: cells for number, cells in head.items() if _filled(cells) > 1} or head
-    named = [n for n in list(wide)[:20] if columns.is_header(wide[n], table.options)]
-    number = (named or list(wide))[0]
-    row, width = wide[number], _filled(wide[number])
+    wide = [number for number, cells in head.items() if _filled(cells) > 1] or list(head)
+    number = next((n for n in wide[:20] if is_header(head[n], table.options)), wide[0])
+    row, above = head[number], [cells for n, cells in head.items() if n < number]
     below = [cells for n, cells in head.items() if n > number and cells != row]
     seen = [Counter(kind(r[i]) for r in below if i < len(r)) for i in range(len(row))]
-
-    def recurs(cells: list[str]) -> bool:
-        return any(c.strip() and kind(c) in kinds for c, kinds in zip(cells, seen, strict=False))
-
-    expected = columns.expected_names(table.options)
-    usual = {*expected, *TEXT_NAMES, *(LABEL_NAMES + columns.ID_NAMES[1:]) * (width > 1)}
-    known = {plain(c): seen[i] for i, c in enumerate(row) if width == 1 or kind(c) not in seen[i]}
-    known = {name: kinds for name, kinds in known.items() if name in usual}
-    # `question` or `topic` may be a label, but not above texts, which are seldom all repeated.
-    sure = any(n in _SURE or (n in TEXT_NAMES and 1 in known[n].values()) for n in known)
-    short = all(len(c) <= 30 and len(c.split()) < 4 for c in row)
-    words = all(len(c.split()) < 2 and len(c.encode()) < 25 for c in row)
-    numbered = [c for c in row if c] in (["0", "1"], ["0", "1", "2"])  # As pandas writes them.
-    odd_one_out = len(below) >= FEW_ROWS and any(s and 1 not in s.values() for s in seen)
-
-    above = [cells for n, cells in head.items() if n < number]
-    set_apart = number - 1 not in head and not any(map(recurs, above))
-    if set_apart or (number == min(wide) and (len(above) <= 1 or table.labelled)):
-        if len(known) > 1 or numbered or expected & known.keys():
+    set_apart = number - 1 not in head and not any(_recurs(cells, seen) for cells in above)
+    if set_apart or (number == wide[0] and (len(above) <= 1 or table.labelled)):
+        if _has_headings(row, seen, table.options):
             return number
-        if known and (width == 1 or words or sure + short + (width > 2) > 1):
-            return number
-        if width > 1 and (recurs(row) or (len(below) < FEW_ROWS and not short)):
+        if _has_values(row, seen) or table.options.separator == "":
             return 0
-        if width > 1 and odd_one_out and words:
-            return number
     raise table.error(
         f"it is not clear whether {table.unit} {number}, {str(row)[1:-1]:.80}, is the header. "
         f"Pass --header {number} if it is, another number for another {table.unit}, or "
-        "--header none if every row is data."
+        f"--header none if every row is data.{table.whole_lines}"
     )
 
 
-def _body(table: Table, rows: Iterator[Row]) -> Iterator[Row]:
-    """An empty row is no example, but among texts to label it keeps its place."""
-    names, width, empty = table.names, len(table.names), list[Row]()
+def _has_headings(row: list[str], seen: list[Counter[str]], options: ReadOptions) -> bool:
+    """Whether a row is surely the header. `seen` counts the values below each of its cells."""
+    if _filled(row) == 1:
+        return plain(row[0]) in {*TEXT_NAMES, *expected_names(options)}
+    names = [plain(c) for c, values in zip(row, seen, strict=True) if kind(c) not in values]
+    short = [name for name in names if len(name.split()) < 4]
+    usual = {name for name in short if {name, *name.split()[-1:]} & {*_USUAL, "feedback"}}
+    if len(usual) > 1 or expected_names(options).intersection(names) or _is_series(row):
+        return True
+    if _recurs(row, seen):
+        return False
+    longest = max(range(len(row)), key=lambda i: sum(map(len, seen[i])))
+    if plain(row[longest]) in TEXT_NAMES and seen[longest]:
+        return True
+    # `question` or `topic` may be a label, but hardly that of a text of one word.
+    if all(len(name.split()) < 2 and len(name.encode()) < 25 for name in names):
+        return bool(usual) or _all_repeat(seen)
+    return bool(usual) and short == names and _filled(row) > 2
+
+
+def _has_values(row: list[str], seen: list[Counter[str]]) -> bool:
+    """Whether a row is surely data: its label comes again or, in a tiny table, it is a sentence."""
+    if _filled(row) == 1:
+        return False
+    if any(plain(c) in _USUAL and kind(c) not in seen[i] for i, c in enumerate(row)):
+        return False
+    tiny = seen[0].total() < FEW_ROWS and not _all_repeat(seen)
+    return _recurs(row, seen) or (tiny and any(len(c.split()) > 3 and "?" not in c for c in row))
+
+
+def _recurs(row: list[str], seen: list[Counter[str]]) -> bool:
+    return any(c.strip() and kind(c) in values for c, values in zip(row, seen, strict=False))
+
+
+def _all_repeat(seen: list[Counter[str]]) -> bool:
+    """Whether a column has each of its values twice or more, so that a lone one stands out."""
+    return any(values.total() - values[""] > 3 and 1 not in values.values() for values in seen)
+
+
+def _is_series(row: list[str]) -> bool:
+    """As programs name columns: `0,1`, `v1,v2` or `Column 1,Column 2`."""
+    names = list(filter(None, map(plain, row)))
+    stem = "".join(names[:1])[:-1]
+    return len(names) > 1 and any(
+        names == [f"{stem}{first + i}" for i in range(len(names))] for first in (0, 1)
+    )
+
+
+def _body(table: Table, rows: Iterator[Row], keep_empty: bool) -> Iterator[Row]:
+    """A blank line is a row only in a table of one column, and not at its end."""
+    names, width, blank = table.names, len(table.names), 0
     optional = {*LABEL_NAMES, *(plain(str(name)) for name in table.options.chosen("label"))}
     least = width - (width > 1 and plain(names[-1]) in optional)
     for number, cells in rows:
         if not (cells and (cells[0].strip() or _filled(cells))):
-            empty += [] if table.labelled else [(number, cells)]
-            continue
-        if empty:  # Beside a blank line, rows of bare separators are only spacing.
-            if width == 1 or all(len(row) > 1 for _, row in empty):
-                yield from ((n, (row + [""] * width)[:width]) for n, row in empty)
-            empty = []
+            if not keep_empty or len(cells) < min(width, 2):
+                blank += keep_empty and width == 1
+                continue
+            cells = (cells + [""] * width)[:width]
+        if blank:
+            yield from ((n, [""]) for n in range(number - blank, number))
+            blank = 0
         if len(cells) != width:
             if len(cells) < least or _filled(cells) > width:
                 raise table.error(
@@ -100,13 +139,8 @@ def _body(table: Table, rows: Iterator[Row]) -> Iterator[Row]:
             cells = (cells + [""])[:width]
         if cells != names or not table.labelled:  # Joined files repeat their header.
             yield number, cells
-    yield from (row for row in empty if width == 1 and row[1] == [""])
 
 
 def _filled(cells: list[str]) -> int:
     """The number of cells, without the empty ones that spreadsheets add on the right."""
     return next((i for i in range(len(cells), 0, -1) if cells[i - 1].strip()), 0)
-
-
-def _number(column: str | int) -> int:
-    return int(column) if re.fullmatch(r"\d{1,9}", str(column)) else 0

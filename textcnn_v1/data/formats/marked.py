@@ -7,7 +7,8 @@ from textcnn_v1.data.formats.columns import FEW_ROWS
 from textcnn_v1.data.formats.table import Row, Table, cell
 
 MARK = re.compile(r"__label__(?<![^\s,]__label__)(\S*?),?(?:\s+|$|(?=__label__))")
-NUMBERED = "a label, a space, the text"
+_NUMBER = re.compile(r"[-+]?\d+(\.0)?")
+_NUMBERED = "a label, a space, the text"
 
 
 def fasttext_rows(table: Table, lines: Iterable[str], head: list[str]) -> Iterator[Row]:
@@ -29,20 +30,19 @@ def fasttext_rows(table: Table, lines: Iterable[str], head: list[str]) -> Iterat
             labels = pieces[1::2]
             if len(pieces) == 3 and pieces[0].strip() and table.options.label_separator != "":
                 labels, pieces = f"{pieces[1]} {pieces[2]}".split(), pieces[:1]
-            text = "".join(pieces[::2]).strip()
-            text = text.removeprefix(",").lstrip() if comma else text
+            text = "".join(p.removeprefix(",") if comma else p for p in pieces[::2]).strip()
             yield number, [text, cell(labels) if len(labels) > 1 else "".join(labels)]
 
 
 def is_numbered(table: Table, head: list[str]) -> bool:
     """Whether the lines start with a label's number. A text may start with a number too."""
-    numbers = [m[1] for line in head if (m := re.match(r"([-+]?\d+(\.0)?)( |$)", line.strip()))]
+    numbers = list(filter(_NUMBER.fullmatch, (line.split(maxsplit=1)[0] for line in head)))
     if 2 * len(numbers) <= max(len(head), 2):
         return False
     repeats = 2 * len(set(numbers)) <= len(numbers)
-    if table.labelled or table.options.remembered.get("form") == NUMBERED:
-        return repeats or len(numbers) == len(head) <= 4 * FEW_ROWS
-    if repeats:
+    if table.labelled or table.options.remembered.get("form") == _NUMBERED:
+        return repeats or len(numbers) == len(head) <= FEW_ROWS
+    if repeats or set(numbers) <= set(table.options.known_labels):
         raise table.error(
             "the lines start with numbers. Pass --separator space if those are labels, and "
             "--separator none if they are part of the texts."
@@ -51,10 +51,10 @@ def is_numbered(table: Table, head: list[str]) -> bool:
 
 
 def numbered_rows(table: Table, lines: Iterable[str]) -> Iterator[Row]:
-    table.form = NUMBERED
+    table.form = _NUMBERED
     for number, line in enumerate(lines, 1):
         if words := line.strip().split(maxsplit=1):
-            if table.options.separator or re.fullmatch(r"[-+]?\d+(\.0)?", words[0]):
+            if table.options.separator or _NUMBER.fullmatch(words[0]):
                 yield number, ["".join(words[1:]), words[0]]
             else:
                 yield number, [line.strip(), ""]

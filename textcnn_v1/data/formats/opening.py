@@ -4,11 +4,13 @@ import re
 from itertools import chain, islice
 from pathlib import Path
 
-from textcnn_v1.data.formats import delimited, marked, records
 from textcnn_v1.data.formats.columns import is_header, plain
+from textcnn_v1.data.formats.delimited import delimited_rows, find_separator
 from textcnn_v1.data.formats.folders import unpacked
 from textcnn_v1.data.formats.header import take_header
 from textcnn_v1.data.formats.lines import read_lines
+from textcnn_v1.data.formats.marked import MARK, fasttext_rows, is_numbered, numbered_rows
+from textcnn_v1.data.formats.records import json_rows, parquet_rows, workbook_rows
 from textcnn_v1.data.formats.table import HEAD, LINES, ReadOptions, Table
 
 
@@ -17,10 +19,10 @@ def open_table(path: Path | None, options: ReadOptions, labelled: bool) -> Table
     table = Table(str(path or "standard input"), options, labelled)
     suffix = unpacked(path).suffix.lower() if path else ""
     if path and suffix in (".parquet", ".pq"):
-        table.rows = records.parquet_rows(table, path)
+        table.rows = parquet_rows(table, path)
         return table
     if path and suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
-        table.rows = records.workbook_rows(table, path)
+        table.rows = workbook_rows(table, path)
         return take_header(table)
 
     rest = read_lines(path, options.encoding, newline="")
@@ -32,18 +34,19 @@ def open_table(path: Path | None, options: ReadOptions, labelled: bool) -> Table
     is_json = re.match(r'\{\s*"(\\.|[^"\\])*"\s*:|\[\s*(\{\s*("|$)|$)', first) and mark is None
 
     if suffix in (".json", ".jsonl", ".ndjson") or (is_json and not is_csv):
-        table.rows = records.json_rows(table, lines, array=first.startswith("["))
+        table.rows = json_rows(table, lines, array=first.startswith("["))
         return table
-    if mark is None and re.search(
-        r'^__label__[^\s"]+ ' if suffix == ".csv" else marked.MARK, first
-    ):
-        rows = marked.fasttext_rows(table, lines, head)
+    marked = re.match(r'__label__[^\s"]+ ', first) if suffix == ".csv" else MARK.search(first)
+    if mark is None and marked:
+        rows = fasttext_rows(table, lines, head)
     elif mark != " " and (is_csv or mark or (mark is None and _is_table(table, head))):
-        mark = delimited.find_separator(table, head) if mark is None else mark
-        table.rows = delimited.delimited_rows(table, lines, head, mark)
+        if mark is None:
+            mark = find_separator(table, head)
+            table.may_be_prose = mark not in ("", "\t") and not labelled
+        table.rows = delimited_rows(table, lines, head, mark)
         return take_header(table)
-    elif mark == " " or (mark is None and marked.is_numbered(table, head)):
-        rows = marked.numbered_rows(table, lines)
+    elif mark == " " or (mark is None and is_numbered(table, head)):
+        rows = numbered_rows(table, lines)
     else:
         table.form, table.names, table.fixed = LINES, ["text"], True
         table.rows = ((number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1))
@@ -53,11 +56,14 @@ def open_table(path: Path | None, options: ReadOptions, labelled: bool) -> Table
 
 
 def _is_table(table: Table, head: list[str]) -> bool:
-    """Under another name than .csv it takes an option, a header or tabs: prose has commas too."""
+    """Unless named .csv, it takes an option, a header, labels or tabs, since prose has commas."""
     options = table.options
     if options.text_column or options.label_column or options.header or options.quote:
         return True
     cells = [cell.strip('"\r\n') for cell in re.split("[\t;|,]", "".join(head[:1])[:10_000])]
     chosen = {plain(str(name)) for name in options.chosen("text")} & set(map(plain, cells))
+    ends = {re.split("[;|]", line)[-1].rstrip() for line in head if re.search("[;|]", line)}
+    if ends and ends <= set(options.known_labels):  # As in `I loved it;joy`.
+        return True
     tabs = sum("\t" in line.strip() for line in head)
     return is_header(cells, options) or bool(chosen and cells[1:]) or tabs > max(1, 0.7 * len(head))

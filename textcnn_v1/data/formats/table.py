@@ -30,6 +30,7 @@ class ReadOptions:
     header: int | None = None
     sheet: str | None = None
     remembered: Mapping[str, Any] = field(default_factory=dict)  # Some `Dataset.columns`.
+    known_labels: Sequence[str] = ()  # Those of the model that is to label the texts.
 
     def chosen(self, role: str) -> Sequence[str | int]:
         """The "text" or "label" columns that the user chose, now or for training."""
@@ -47,6 +48,12 @@ class Table:
     names: list[str] = field(default_factory=list)  # "" for a column that has none.
     rows: Iterator[Row] = iter(())
     fixed: bool = False  # The form itself says that the text is first and the label second.
+    may_be_prose: bool = False  # Texts to label, cut at a mark that sentences have too.
+
+    @property
+    def whole_lines(self) -> str:
+        """The way out, for a message, where the file may not be a table at all."""
+        return " If each line is one text, pass --separator none." * self.may_be_prose
 
     def head(self) -> list[Row]:
         """The first rows, which stay in `rows`."""
