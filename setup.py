@@ -5,6 +5,8 @@ from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
 VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "textcnn_v1/__init__.py").read_text())[0]
+# TensorFlow has no build for Python 3.15 yet. There the package predicts, and does not train.
+HAS_TENSORFLOW = "python_version < '3.15'"
 DASK, SPACY = "dask[distributed]>=2027.1.0", "spacy>=3.8.21"
 
 setup(
@@ -19,16 +21,17 @@ setup(
     package_data={"textcnn_v1": ["py.typed", "data/sample.tsv"]},
     entry_points={"console_scripts": ["textcnn-v1 = textcnn_v1.cli.main:main"]},
     install_requires=[
-        "tensorflow>=2.22.1",
+        f"tensorflow>=2.22.1; {HAS_TENSORFLOW}",
+        f"keras>=3.16.0; {HAS_TENSORFLOW}",
+        f"protobuf>=7.37.1; {HAS_TENSORFLOW}",
         # TensorFlow 2.22 allows NumPy 2.6, but cannot be imported beside it.
-        "numpy>=2.5.5,<2.6",
+        f"numpy>=2.5.5,<2.6; {HAS_TENSORFLOW}",
+        "numpy>=2.6.0; python_version >= '3.15'",
         "filelock>=4.7.0",
         "joblib>=1.6.0",
-        "keras>=3.16.0",
         "matplotlib>=3.11.2",
         "msgspec>=0.23.0",
         "pooch>=1.9.0",
-        "protobuf>=7.37.1",
         "psutil>=7.2.2",
         "pyarrow>=27.0.0",
         "python-calamine>=0.12.0",

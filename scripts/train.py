@@ -8,6 +8,7 @@ from pathlib import Path
 
 from textcnn_v1.cli.britz_flags import parse_flags, read_polarity
 from textcnn_v1.cli.main import run_program
+from textcnn_v1.errors import check_tensorflow
 
 
 def main() -> None:
@@ -39,6 +40,7 @@ def main() -> None:
     }
     dataset = read_polarity(flags)
 
+    check_tensorflow("train.py")
     from textcnn_v1.hooks import Hook, Run
     from textcnn_v1.runs.training import RunOptions, train_run
 

@@ -38,6 +38,15 @@ def copy_of(folder, tmp_path, name="copy"):
     return Path(shutil.copytree(folder, tmp_path / name))
 
 
+def copy_of_source(tmp_path):
+    """What pip needs to build the package, where its leavings do no harm."""
+    source, compiled = tmp_path / "source", shutil.ignore_patterns("*.pyc")
+    shutil.copytree(ROOT / "textcnn_v1", source / "textcnn_v1", ignore=compiled)
+    for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE", "data_helpers.py"):
+        shutil.copy(ROOT / name, source)
+    return source
+
+
 def snapshot(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 

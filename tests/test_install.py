@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.shared import ROOT, only_in_ci, succeed
+from tests.shared import copy_of_source, only_in_ci, succeed
 
 GIT = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
 
@@ -14,12 +14,7 @@ GIT = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
 @only_in_ci
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_an_installed_copy_trains_predicts_and_teaches(tmp_path, way):
-    source, target = tmp_path / "source", tmp_path / "env"
-    shutil.copytree(
-        ROOT / "textcnn_v1", source / "textcnn_v1", ignore=shutil.ignore_patterns("*.pyc")
-    )
-    for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE", "data_helpers.py"):
-        shutil.copy(ROOT / name, source)
+    source, target = copy_of_source(tmp_path), tmp_path / "env"
     succeed(sys.executable, "-m", "venv", target)
     pip = [target / "bin/pip"]
     if way == "wheel":

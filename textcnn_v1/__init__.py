@@ -7,7 +7,7 @@ TensorFlow.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from textcnn_v1.errors import TextCNNError, check_numpy
+from textcnn_v1.errors import TextCNNError, check_tensorflow
 
 if TYPE_CHECKING:
     from textcnn_v1.api import load, train
@@ -30,7 +30,8 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    check_numpy()
+    if name in ("TextCNN", "TextCNNClassifier"):
+        check_tensorflow(name)
     return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from textcnn_v1.classifier import Classifier
 from textcnn_v1.data.arguments import as_examples
 from textcnn_v1.data.examples import Dataset
-from textcnn_v1.errors import TextCNNError
+from textcnn_v1.errors import TextCNNError, check_tensorflow
 from textcnn_v1.legacy.vocabularies import Hints
 from textcnn_v1.loading import open_model
 
@@ -34,6 +34,7 @@ def train(
     place of the convolutions. `settings` are `preset` and any of `textcnn_v1.config.Config`'s, such
     as `epochs`, `steps`, `seed` or `vectors`.
     """
+    check_tensorflow("train")
     from textcnn_v1.runs.training import RunOptions, train_run
 
     if dev is not None and not (isinstance(dev, tuple | list) and len(dev) == 2):

@@ -20,7 +20,7 @@ from textcnn_v1.data.examples import Examples
 from textcnn_v1.data.formats.labels import respelt
 from textcnn_v1.data.splits import text_hashes
 from textcnn_v1.data.vocabulary import Vocabulary
-from textcnn_v1.errors import TextCNNError
+from textcnn_v1.errors import TextCNNError, check_tensorflow
 from textcnn_v1.explanation import Explanation, explain
 from textcnn_v1.predict import Predictor
 
@@ -51,6 +51,7 @@ class Scored(NamedTuple):
 
 def session_predictor(model: Bundle, threads: int = 0) -> SessionPredictor:
     """The model's saved graph, or the literal one if it has none."""
+    check_tensorflow("The literal engine" if model.rebuilt else "A network other than ours")
     from textcnn_v1.graph.forms import unedited_literal
     from textcnn_v1.graph.saved import SessionPredictor
 
@@ -175,6 +176,7 @@ class Classifier:
 
     def export(self, out: str | PathLike[str], format: str) -> None:
         """Write a new folder, in the format "tf1" or "savedmodel"."""
+        check_tensorflow("export")
         from textcnn_v1.export import export
 
         export(self.stored, format, Path(out).expanduser())

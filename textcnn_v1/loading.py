@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from textcnn_v1.bundle import GRAPH_FILE, Bundle, read_bundle
+from textcnn_v1.errors import EXPORT_ONCE, check_tensorflow
 from textcnn_v1.files import exists, is_dir, is_file, unreadable
 from textcnn_v1.legacy import discovery
 from textcnn_v1.legacy.vocabularies import Hints, find_words, with_labels, with_words
@@ -34,6 +35,7 @@ def open_model(path: Path, hints: Hints = NO_HINTS) -> Bundle:
             if hints.vocab:
                 model = with_words(model, find_words([], model.config.vocab_size, hints))
             return with_labels(model, [], None, hints) if hints.labels is not None else model
+        check_tensorflow(f"The legacy model {path}", EXPORT_ONCE)
         from textcnn_v1.legacy.opening import open_legacy
 
         return open_legacy(prefix or discovery.find_prefix(path), path, hints)

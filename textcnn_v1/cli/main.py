@@ -23,7 +23,7 @@ from textcnn_v1.cli import (
     train,
 )
 from textcnn_v1.cli.output import note, silence
-from textcnn_v1.errors import TextCNNError, check_numpy
+from textcnn_v1.errors import TextCNNError, check_tensorflow
 
 COMMANDS = {
     "data": data,
@@ -38,6 +38,7 @@ COMMANDS = {
     "reproduce": reproduce,
     "lesson": lesson,
 }
+WITHOUT_TENSORFLOW = ("data", "predict", "eval", "explain")
 
 
 def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
@@ -66,7 +67,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.parse_args(arguments or ["--help"])
     name = arguments[0]
     args = commands[name].parse_intermixed_args(arguments[1:])  # Options may precede a FILE.
-    return run_program(lambda: COMMANDS[name].run(args))
+
+    def work() -> int | None:
+        if name not in WITHOUT_TENSORFLOW:
+            check_tensorflow(name)
+        return COMMANDS[name].run(args)
+
+    return run_program(work)
 
 
 def _with_flags(message: str) -> str:
@@ -97,7 +104,6 @@ def run_program(work: Callable[[], int | None]) -> int:
     logger.handlers, logger.propagate = [_Notes()], False
     logger.setLevel(logging.INFO)
     try:
-        check_numpy()
         status = work() or 0
         sys.stdout.flush()
         return status

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from textcnn_v1.bundle import Bundle
-from textcnn_v1.errors import TextCNNError, cause_of, check_numpy
+from textcnn_v1.errors import EXPORT_ONCE, TextCNNError, cause_of, check_tensorflow
 from textcnn_v1.files import check_readable, is_file, write_whole
 from textcnn_v1.limits import MAX_WEIGHTS
 from textcnn_v1.names import NAMES, weight_shapes
@@ -71,7 +71,7 @@ def checkpoint_files(prefix: Path) -> list[Path]:
 
 
 def read_checkpoint(prefix: Path) -> dict[str, np.ndarray]:
-    check_numpy()
+    check_tensorflow(f"The checkpoint {prefix}", EXPORT_ONCE)
     import tensorflow.compat.v1 as tf
 
     try:
