@@ -1,7 +1,10 @@
 """Graphs and sessions, set up the same way everywhere."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
+from typing import Any
 
 import numpy as np
 import tensorflow.compat.v1 as tf
@@ -35,6 +38,7 @@ def session_config(threads: int = 0) -> tf.ConfigProto:
     """With 0 threads, TensorFlow uses every core. It uses no GPU, where products default to TF32,
     and where the fast block's compressed-row kernels would need sorted, distinct columns.
     """
+    _check_not_forked()
     return tf.ConfigProto(
         allow_soft_placement=True,
         device_count={"GPU": 0},
@@ -44,7 +48,25 @@ def session_config(threads: int = 0) -> tf.ConfigProto:
 
 
 def new_session(graph: tf.Graph, threads: int = 0) -> tf.Session:
-    return tf.Session(graph=graph, config=session_config(threads))
+    return _Session(graph=graph, config=session_config(threads))
+
+
+class _Session(tf.Session):
+    def run(self, *arguments: Any, **options: Any) -> Any:
+        _check_not_forked()
+        return super().run(*arguments, **options)
+
+
+_first_process = cache(os.getpid)
+
+
+def _check_not_forked() -> None:
+    """The first session starts threads that all later ones wait for, and a fork loses them."""
+    if _first_process() != os.getpid():
+        raise TextCNNError(
+            "TensorFlow cannot run in a process that was forked after it had run. Load this model "
+            "in each worker and not before the fork, or start the workers with spawn or forkserver."
+        )
 
 
 def assign(
