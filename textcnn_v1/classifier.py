@@ -66,6 +66,9 @@ class Classifier:
         check_engine(engine)
         self.stored, self.engine = stored, engine
         self.labels, self.multi_label = list(stored.labels), stored.config.multi_label
+        self.chunk_size = max(
+            1, VALUES_PER_CHUNK // (stored.config.sequence_length + len(self.labels))
+        )
         self._predictor: Predictor | SessionPredictor | None = (
             Predictor(stored.config, stored.weights, threads)
             if stored.rebuilt and engine == "fast"
@@ -181,19 +184,20 @@ class Classifier:
 
         export(self.stored, format, Path(out).expanduser())
 
-    def stream(self, texts: Iterable[str]) -> Iterator[Chunk]:
-        """Results in input order, in constant memory."""
+    def stream(self, texts: Iterable[str], tally: np.ndarray | None = None) -> Iterator[Chunk]:
+        """Results in input order, in constant memory. With a `tally`, the counts for
+        `Vocabulary.note` are added to that, and the notes are left to the caller."""
         vocabulary = self.vocabulary
-        size = max(1, VALUES_PER_CHUNK // (vocabulary.length + len(self.labels)))
-        counts = np.zeros(3, int)
-        for chunk in map(list, batched(texts, size, strict=False)):
+        counts = np.zeros(3, int) if tally is None else tally
+        for chunk in map(list, batched(texts, self.chunk_size, strict=False)):
             ids, cut, unknown = vocabulary.encode(chunk)
             logits = self._fetch("logits", ids)
             if not (self._sound and np.isfinite(logits).all()):
                 raise TextCNNError("The model has NaN or infinite values, so it gives no labels.")
             yield Chunk(chunk, metrics.probabilities(logits, self.multi_label))
             counts += len(chunk), cut.sum(), unknown.sum()
-        vocabulary.note(*counts)
+        if tally is None:
+            vocabulary.note(*counts)
 
     def decide(self, probabilities: np.ndarray) -> list[Any]:
         if self.multi_label:

@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -117,6 +117,7 @@ def records(
     remembered: Remembered = None,
     labels: Sequence[str] = (),
     header: list[str] | None = None,
+    on_wait: Callable[[], None] | None = None,
 ) -> Iterator[tuple[str, Record]]:
     """Each text, with the row that it is from. The model's `labels` tell a column of labels from
     the start of a sentence, and `header` is filled with the columns' names."""
@@ -127,7 +128,7 @@ def records(
     from textcnn_v1.data.readers import read_records
 
     path = None if args.file in (None, "-") else Path(args.file)
-    options = replace(read_options(args, remembered), known_labels=respelt(labels))
+    options = replace(read_options(args, remembered), known_labels=respelt(labels), on_wait=on_wait)
     stream = read_records(path, options, header)
     return chain(list(islice(stream, 1)), stream)  # A bad file is refused before any output.
 

@@ -56,7 +56,8 @@ def choose_columns(table: Table) -> tuple[list[int], list[int]]:
 
     columns = zip_longest(names, *rows, fillvalue="")
     values = [list(filter(None, map(str.strip, column[1:]))) for column in columns]
-    others = [i for i, cells in enumerate(values) if (cells or not rows) and i not in text + label]
+    filled = [i for i, cells in enumerate(values) if cells or not rows or table.live]
+    others = [i for i in filled if i not in text + label]
     left = [i for i in others if not (_is_id(names[i]) and any(names))]
     binary = [all(label_name(cell[:50]).lower() in FLAGS for cell in set(v)) for v in values]
     flags = [i for i in left if binary[i]]

@@ -3,11 +3,11 @@
 import io
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from textcnn_v1.errors import TextCNNError, cause_of
 from textcnn_v1.files import unreadable
@@ -19,9 +19,19 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 _ADVICE = "Save it as UTF-8, or pass --encoding (files from Windows are often cp1252 or utf-16)."
 
 
-class _Lines(io.TextIOWrapper):
-    def close(self) -> None:
-        """Leaves the bytes open, as they may be standard input."""
+class _Arriving(io.BufferedIOBase):
+    """Standard input, which calls `on_wait` whenever all that has arrived is used up."""
+
+    def __init__(self, on_wait: Callable[[], None] | None) -> None:
+        self.on_wait = on_wait
+
+    def readable(self) -> bool:
+        return True
+
+    def read1(self, size: int = -1) -> bytes:
+        if self.on_wait:
+            self.on_wait()
+        return cast(io.BufferedIOBase, sys.stdin.buffer).read1(1 << 20)  # All that there is.
 
 
 def check_unpacked(name: object, size: int) -> None:
@@ -49,13 +59,16 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 
 
 def read_lines(
-    path: Path | None, encoding: str | None = None, newline: str | None = None
+    path: Path | None,
+    encoding: str | None = None,
+    newline: str | None = None,
+    on_wait: Callable[[], None] | None = None,
 ) -> Iterator[str]:
     """Lines of a file, or of standard input for None. `newline` is as in `open`."""
     name, encoding = path or "standard input", encoding or "UTF-8"
-    with open_bytes(path) if path else nullcontext(sys.stdin.buffer) as file:
+    with open_bytes(path) if path else cast(BinaryIO, _Arriving(on_wait)) as file:
         try:
-            lines = _Lines(file, encoding, "surrogateescape", newline)
+            lines = io.TextIOWrapper(file, encoding, "surrogateescape", newline)
             for number, line in enumerate(lines, 1):
                 if number == 1 and "\0" in line:
                     raise UnicodeError

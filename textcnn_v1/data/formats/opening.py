@@ -8,10 +8,14 @@ from textcnn_v1.data.formats.columns import is_header, plain
 from textcnn_v1.data.formats.delimited import delimited_rows, find_separator
 from textcnn_v1.data.formats.folders import unpacked
 from textcnn_v1.data.formats.header import take_header
+from textcnn_v1.data.formats.labels import label_name
 from textcnn_v1.data.formats.lines import read_lines
 from textcnn_v1.data.formats.marked import MARK, fasttext_rows, is_numbered, numbered_rows
 from textcnn_v1.data.formats.records import json_rows, parquet_rows, workbook_rows
 from textcnn_v1.data.formats.table import HEAD, LINES, ReadOptions, Table
+
+_JSON = re.compile(r'\{\s*"(\\.|[^"\\])*"\s*:|\[\s*(\{\s*("|$)|$)')
+_EXCEL_HINT = re.compile(r'"?sep=(.)\W*')
 
 
 def open_table(path: Path | None, options: ReadOptions, labelled: bool) -> Table:
@@ -25,13 +29,15 @@ def open_table(path: Path | None, options: ReadOptions, labelled: bool) -> Table
         table.rows = workbook_rows(table, path)
         return take_header(table)
 
-    rest = read_lines(path, options.encoding, newline="")
-    head, mark = list(islice(rest, HEAD)), options.separator
-    if hint := re.fullmatch(r'"?sep=(.)\W*', head[0] if head else ""):  # Excel's first line.
+    rest = read_lines(path, options.encoding, "", options.on_wait)
+    head, mark = list(islice(rest, 1)), options.separator
+    table.live = bool(head and not path and options.on_wait and _tells_form(table, head[0]))
+    head += islice(rest, 0 if table.live else HEAD - 1)
+    if hint := _EXCEL_HINT.fullmatch(head[0] if head else ""):
         head[0], mark = "\n", hint[1] if mark is None else mark
     lines, head = chain(head, rest), [line for line in head if not line.isspace()]
     first, is_csv = "".join(head[:1]).lstrip(), suffix in (".csv", ".tsv")
-    is_json = re.match(r'\{\s*"(\\.|[^"\\])*"\s*:|\[\s*(\{\s*("|$)|$)', first) and mark is None
+    is_json = _JSON.match(first) and mark is None
 
     if suffix in (".json", ".jsonl", ".ndjson") or (is_json and not is_csv):
         table.rows = json_rows(table, lines, array=first.startswith("["))
@@ -53,6 +59,20 @@ def open_table(path: Path | None, options: ReadOptions, labelled: bool) -> Table
         return table
     table.names, table.rows, table.fixed = ["text", "label"], rows, True
     return table
+
+
+def _tells_form(table: Table, first: str) -> bool:
+    """Whether the first line is plainly a text or a JSON object, whatever may follow."""
+    options, words = table.options, first.split(maxsplit=1)
+    if options.separator is not None:
+        return not options.separator
+    if not words or _JSON.match(first.lstrip()):
+        return bool(words)
+    is_label = (
+        words[0].lstrip("+-")[:1].isdecimal() and label_name(words[0]) in options.known_labels
+    )
+    marked = "\t" in first or MARK.search(first) or _EXCEL_HINT.fullmatch(first)
+    return not (is_label or marked or _is_table(table, [first]))
 
 
 def _is_table(table: Table, head: list[str]) -> bool:

@@ -1,7 +1,7 @@
 """What every file becomes, and the options that say how."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -31,6 +31,7 @@ class ReadOptions:
     sheet: str | None = None
     remembered: Mapping[str, Any] = field(default_factory=dict)  # Some `Dataset.columns`.
     known_labels: Sequence[str] = ()  # Those of the model that is to label the texts.
+    on_wait: Callable[[], None] | None = None  # Answers standard input's rows so far.
 
     def chosen(self, role: str) -> Sequence[str | int]:
         """The "text" or "label" columns that the user chose, now or for training."""
@@ -49,6 +50,7 @@ class Table:
     rows: Iterator[Row] = iter(())
     fixed: bool = False  # The form itself says that the text is first and the label second.
     may_be_prose: bool = False  # Texts to label, cut at a mark that sentences have too.
+    live: bool = False  # The first row tells the layout, since the next may wait for its answer.
 
     @property
     def whole_lines(self) -> str:
@@ -57,7 +59,7 @@ class Table:
 
     def head(self) -> list[Row]:
         """The first rows, which stay in `rows`."""
-        head = list(islice(self.rows, HEAD))
+        head = list(islice(self.rows, 1 if self.live else HEAD))
         self.rows = chain(head, self.rows)
         return head
 
