@@ -12,32 +12,32 @@ from typing import NamedTuple
 
 import regex
 
-_ERASED = re.compile(r"[^A-Za-z0-9(),!?'`]")
-_SPACED_OUT = re.compile(r"'s|'ve|n't|'re|'d|'ll|[,!()?]")
+ERASED = re.compile(r"[^A-Za-z0-9(),!?'`]")
+SPACED_OUT = re.compile(r"'s|'ve|n't|'re|'d|'ll|[,!()?]")
 # Britz's replacement strings escape these three marks, and the backslash stays in his output.
 _MARKS = {",": " , ", "!": " ! ", "(": r" \( ", ")": r" \) ", "?": r" \? "}
 # What tf.contrib.learn's VocabularyProcessor takes: HTML|Parser, Camel|Case, or a plain word.
-_PROCESSOR_TOKEN = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z][a-z]+(?=[A-Z])|['\w\-]+")
+PROCESSOR_TOKEN = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z][a-z]+(?=[A-Z])|['\w\-]+")
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
 _LETTER = rf"[\w--{_UNSPACED}]"
-_UNICODE_TOKEN = regex.compile(
+UNICODE_TOKEN = regex.compile(
     rf"{_LETTER}+?(?=n't\b)|n't\b|(?<=\w)'(?:s|ve|re|d|ll|m)\b|{_LETTER}+|\S", regex.VERSION1
 )
-_INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
+INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 
 
 def clean(text: str, keep_case: bool = False) -> str:
     """Kim's and Britz's `clean_str`: ASCII only, with clitics and punctuation set apart."""
-    text = _SPACED_OUT.sub(lambda m: _MARKS.get(m[0], " " + m[0]), _ERASED.sub(" ", text))
+    text = SPACED_OUT.sub(lambda m: _MARKS.get(m[0], " " + m[0]), ERASED.sub(" ", text))
     text = " ".join(text.split())
     return text if keep_case else text.lower()
 
 
 def _unicode_tokens(piece: str) -> list[str]:
     """Words, marks and English clitics; single characters in scripts written without spaces."""
-    piece = unicodedata.normalize("NFKC", _INVISIBLE.sub("", piece)).lower()
-    return _UNICODE_TOKEN.findall(piece.replace("\u2019", "'"))
+    piece = unicodedata.normalize("NFKC", INVISIBLE.sub("", piece)).lower()
+    return UNICODE_TOKEN.findall(piece.replace("\u2019", "'"))
 
 
 class Tokenizer(NamedTuple):
@@ -47,11 +47,11 @@ class Tokenizer(NamedTuple):
 
 TOKENIZERS = {
     "unicode": Tokenizer(_unicode_tokens),
-    "britz": Tokenizer(lambda piece: _PROCESSOR_TOKEN.findall(clean(piece))),
-    "britz-uncleaned": Tokenizer(_PROCESSOR_TOKEN.findall),
+    "britz": Tokenizer(lambda piece: PROCESSOR_TOKEN.findall(clean(piece))),
+    "britz-uncleaned": Tokenizer(PROCESSOR_TOKEN.findall),
     "kim": Tokenizer(lambda piece: clean(piece).split()),
     "kim-cased": Tokenizer(lambda piece: clean(piece, keep_case=True).split()),
-    "kim-sst": Tokenizer(lambda piece: _ERASED.sub(" ", piece).lower().split()),
+    "kim-sst": Tokenizer(lambda piece: ERASED.sub(" ", piece).lower().split()),
     "brightmart": Tokenizer(
         lambda piece: [piece.strip()] if piece else [], lambda text: text.strip().split(" ")
     ),
