@@ -178,7 +178,7 @@ class Classifier:
         return explain(self.stored, as_texts(texts), label)
 
     def export(self, out: str | PathLike[str], format: str) -> None:
-        """Write a new folder, in the format "tf1" or "savedmodel"."""
+        """Write a new folder, in the format "tf1", "savedmodel" or "onnx"."""
         check_tensorflow("export")
         from textcnn_v1.export import export
 

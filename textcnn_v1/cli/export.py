@@ -1,4 +1,4 @@
-"""Write a model for TensorFlow 1.15, or as a SavedModel for serving."""
+"""Write a model for TensorFlow 1.15, as a SavedModel, or in ONNX."""
 
 import argparse
 from pathlib import Path
@@ -9,7 +9,7 @@ from textcnn_v1.cli.output import print_json, say
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_run(parser)
-    parser.add_argument("--format", choices=("tf1", "savedmodel"), required=True)
+    parser.add_argument("--format", choices=("tf1", "savedmodel", "onnx"), required=True)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
 
 

@@ -1,7 +1,6 @@
-"""Handing a model over: to TensorFlow 1.15 as Britz saved his, or to TensorFlow Serving."""
+"""The two exports that Saver writes: a run as Britz saved his, and a SavedModel."""
 
 import logging
-import tempfile
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -9,10 +8,8 @@ from pathlib import Path
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from textcnn_v1.bundle import OURS, Bundle, Fit, SavedGraph, write_bundle
-from textcnn_v1.errors import TextCNNError, cause_of
-from textcnn_v1.files import exists, write_whole
-from textcnn_v1.graph.forms import unedited_literal
+from textcnn_v1.bundle import Bundle, SavedGraph, write_bundle
+from textcnn_v1.files import write_whole
 from textcnn_v1.graph.pruning import VARIABLE_OPS
 from textcnn_v1.graph.saved import pure_ops
 from textcnn_v1.graph.sessions import assign, new_graph, new_session
@@ -23,28 +20,7 @@ from textcnn_v1.runs.checkpoints import fingerprint, write_state_file
 log = logging.getLogger(__name__)
 
 
-def export(model: Bundle, kind: str, out: Path) -> None:
-    """`kind` is "tf1" or "savedmodel". The folder appears whole or not at all."""
-    if kind not in ("tf1", "savedmodel"):
-        raise TextCNNError(f"There is no format {kind!r}. Choose tf1 or savedmodel.")
-    if model.family != OURS:
-        model.require_rebuilt("export")
-    if exists(out) and not (out.is_dir() and not any(out.iterdir())):
-        raise TextCNNError(f"{out} already exists. Pass another `out`.")
-    if not model.graph or model.graph.weights:  # It has none, or a legacy one with other names.
-        model = replace(model, graph=unedited_literal(model.config), fit=Fit.OWN)
-    assert model.graph is not None
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".export", dir=out.parent) as staging:
-        folder = Path(staging, "model")
-        try:
-            (_write_tf1 if kind == "tf1" else _write_saved_model)(model, model.graph, folder)
-        except tf.errors.OpError as error:
-            raise TextCNNError(f"Cannot write {out}: {cause_of(error)}") from None
-        folder.replace(out)
-
-
-def _write_tf1(model: Bundle, saved: SavedGraph, folder: Path) -> None:
+def write_tf1(model: Bundle, saved: SavedGraph, folder: Path) -> None:
     step, vocabulary = model.step or 0, model.vocabulary
     prefix = folder / "checkpoints" / f"model-{step}"
     write_whole(Path(f"{prefix}.meta"), saved.meta)
@@ -64,7 +40,7 @@ def _write_tf1(model: Bundle, saved: SavedGraph, folder: Path) -> None:
     write_bundle(replace(model, checkpoint_crc=fingerprint(prefix)), folder)
 
 
-def _write_saved_model(model: Bundle, saved: SavedGraph, folder: Path) -> None:
+def write_saved_model(model: Bundle, saved: SavedGraph, folder: Path) -> None:
     nodes = pure_ops(saved)
     # Not `new_graph`: TensorFlow 2 wants resource variables, so they take the saved ones' place.
     with tf.Graph().as_default() as graph, new_session(graph) as session:
