@@ -1,14 +1,16 @@
 """The benchmark, for an idle Linux machine. It prints Markdown tables.
 
-    python scripts/benchmark peers      against TensorFlow 1.15, Keras 3 and PyTorch
+    python scripts/benchmark peers      a step, against TensorFlow 1.15, Keras 3 and PyTorch
+    python scripts/benchmark prediction against TensorFlow 1.15 and onnxruntime
+    python scripts/benchmark raw        from raw text, and from a cold start, beside fastText
     python scripts/benchmark sizes      the fast engine against the literal one, at the extremes
     python scripts/benchmark commands   whole commands and Python calls
     python scripts/benchmark scale      a million texts
     python scripts/benchmark reading    a million rows, in each form
     python scripts/benchmark accuracy --sets FOLDER    `default` against a linear model; it resumes
 
-`peers` needs PyTorch: pip install ".[benchmark]", or set TORCH_PYTHON to a Python that has it.
---tiny only shows that a part runs: small sizes, one round, and none but our own contenders.
+The peers come with pip install ".[benchmark]". TORCH_PYTHON may name a Python that has PyTorch.
+--tiny only shows that a part runs: small sizes, one round, and only our own code and export.
 """
 
 import argparse
@@ -16,11 +18,11 @@ import logging
 from pathlib import Path
 
 from accuracy import accuracy
-from engines import peers, sizes
-from interfaces import commands, scale
+from engines import peers, prediction, sizes
+from interfaces import commands, raw, scale
 from reading import reading
 
-PARTS = {"peers": peers, "sizes": sizes, "commands": commands, "scale": scale, "reading": reading}
+PARTS = {part.__name__: part for part in (peers, prediction, raw, sizes, commands, scale, reading)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(

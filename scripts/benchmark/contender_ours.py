@@ -20,7 +20,7 @@ from textcnn_v1.runs.starts import Start
 from textcnn_v1.runs.training import RunOptions, Training
 
 
-def _train(work: dict, engine: str, steps: int, *hooks: Hook) -> Bundle:
+def trained(work: dict, engine: str, steps: int, *hooks: Hook) -> Bundle:
     """On one empty text, unless a hook brings other batches."""
     settings = work["config"] | {"steps": steps, "evaluate_every": steps}
     config = checked(settings, Sized, "the work")
@@ -57,9 +57,9 @@ def trainer(work: dict, engine: str) -> Callable[[list], object]:
         traceback.print_exception(failure.exc_value),
         os._exit(1),
     )
-    threading.Thread(target=_train, args=(work, engine, 10**9, Feeder()), daemon=True).start()
+    threading.Thread(target=trained, args=(work, engine, 10**9, Feeder()), daemon=True).start()
     return run
 
 
 def predictor(work: dict, engine: str) -> Callable[[np.ndarray], np.ndarray]:
-    return Classifier(_train(work, engine, 1), engine).logits
+    return Classifier(trained(work, engine, 1), engine).logits

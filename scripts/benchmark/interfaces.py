@@ -6,8 +6,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,7 @@ import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+_FASTTEXT = "import fasttext, sys; fasttext.load_model(sys.argv[1]).predict(['a fine film'])"
 
 
 class Cost(NamedTuple):
@@ -48,6 +50,52 @@ def made_up_texts(source: str, count: int, longest: int) -> list[str]:
     return [" ".join(map(words.__getitem__, random.integers(len(words), size=n))) for n in sizes]
 
 
+def raw(tiny: bool) -> None:
+    """Each model is trained for an epoch, since its weights do not change its speed."""
+    count, rounds = (100, 1) if tiny else (100_000, 5)
+    with tempfile.TemporaryDirectory() as folder:
+        starts: dict[str, list] = {
+            "`import tensorflow`": [sys.executable, "-c", "import tensorflow"]
+        }
+        rows = []
+        for data, longest in [("sample", 20)] if tiny else [("mr", 39), ("trec", 17)]:
+            examples, texts = load_named(data).train, made_up_texts(data, count, longest)
+            labels = [label for (label,) in examples.labels]
+            for preset in ("britz", "default"):
+                run, name = Path(folder, preset + data), f"`{preset}` on {data.upper()}"
+                model = textcnn_v1.train(examples.texts, labels, run, preset=preset, epochs=1)
+                work = partial(model.predict, texts), partial(model.logits, model.encode(texts))
+                whole, bare = np.median([list(map(timed, work)) for _ in range(rounds)], 0)
+                rows.append([name, f"{count / whole:,.0f}", f"{whole / bare:.2f}×"])
+                starts[name] = [*PROGRAM, "predict", run, "--text", "a fine film"]
+            if not tiny:
+                name, file = f"fastText on {data.upper()}", Path(folder, data)
+                predict = partial(_fasttext(examples.texts, labels, file).predict, texts)
+                rows.append(
+                    [name, f"{count / np.median([timed(predict) for _ in range(rounds)]):,.0f}", ""]
+                )
+                starts[name] = [sys.executable, "-c", _FASTTEXT, file]
+        measured = [[measure(*command) for command in starts.values()] for _ in range(rounds)]
+    costs = {
+        n: [f"{s:.2f}", f"{mb:,.0f}"]
+        for n, (s, mb) in zip(starts, np.median(measured, 0), strict=True)
+    }
+    rows = [[name, *costs[name], *rest] for name, *rest in [[next(iter(starts)), "", ""], *rows]]
+    header = ["", "cold start, s", "peak MB", "raw texts a second", "time against ids to logits"]
+    print_table(header, rows)
+
+
+def _fasttext(texts: list[str], labels: list[str], file: Path) -> Any:
+    import fasttext
+
+    file.write_text(
+        "".join(map("__label__{} {}\n".format, labels, texts, strict=True)), encoding="utf-8"
+    )
+    model = fasttext.train_supervised(str(file), epoch=1, verbose=0)
+    model.save_model(str(file))
+    return model
+
+
 def commands(tiny: bool) -> None:
     from textcnn_v1.hooks import Hook, Run
     from textcnn_v1.runs.training import RunOptions, train_run
@@ -61,7 +109,7 @@ def commands(tiny: bool) -> None:
         def after_step(self, run: Run) -> None:
             self.in_steps += time.perf_counter()
 
-    data, steps, count, rounds = ("sample", 5, 100, 1) if tiny else ("mr", 1500, 100_000, 3)
+    data, steps, rounds = ("sample", 5, 1) if tiny else ("mr", 1500, 3)
     with tempfile.TemporaryDirectory() as folder:
         run, old, clock = Path(folder, "run"), Path(folder, "old"), Clock()
         settings, options = {"preset": "britz", "steps": steps}, RunOptions(run, hooks=[clock])
@@ -69,20 +117,12 @@ def commands(tiny: bool) -> None:
         share = f"{whole:.1f} s, {clock.in_steps / whole:.0%} of it in steps"
         rows = [[f"training `britz` on MR for {steps:,} steps", share]]
 
-        model, texts = textcnn_v1.load(run), made_up_texts(data, count, 39)
-        ids = model.encode(texts)
-        work = (lambda: model.predict(texts), lambda: model.logits(ids))
-        raw, bare = np.median([list(map(timed, work)) for _ in range(rounds)], 0)
-        ratio = f"{raw:.2f} s, {raw / bare:.2f}× ids to logits"
-        rows.append([f"{count:,} raw texts to labels", ratio])
-        model.export(old, "tf1")
+        textcnn_v1.load(run).export(old, "tf1")
         for path in set(old.iterdir()) - {old / "checkpoints", old / "vocab"}:
             path.unlink()  # What is left is a legacy run.
 
         timings: dict[str, list] = {
-            "`import tensorflow`": [sys.executable, "-c", "import tensorflow"],
             "`--help`": [*PROGRAM, "--help"],
-            "`predict`, one text": [*PROGRAM, "predict", run, "--text", "a fine film"],
             "`predict`, one text, legacy run": [*PROGRAM, "predict", old, "--text", "a fine film"],
             "`explain`, one text": [*PROGRAM, "explain", run, "--text", "a fine film"],
             "`eval` on MR": [*PROGRAM, "eval", run, data],

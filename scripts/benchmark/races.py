@@ -8,7 +8,6 @@ import tempfile
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +22,7 @@ CONTENDERS = {
     "Keras": "keras",
     "Keras, XLA": "keras:xla",
     "PyTorch": "torch",
+    "onnxruntime": "onnx",
 }
 
 
@@ -31,15 +31,6 @@ class Work(NamedTuple):
     config: Sized
     ids: np.ndarray  # Those of one round.
     batch_size: int  # Texts in one timed call.
-
-
-class Times(NamedTuple):
-    seconds: list[float]  # Of one call, in each round.
-    megabytes: float
-
-    @property
-    def median(self) -> float:
-        return median(self.seconds)
 
 
 @cache
@@ -51,8 +42,9 @@ def _python(contender: str) -> str:
     )
 
 
-def race(work: Work, names: list[str], rounds: int, onednn: bool = False) -> dict[str, Times]:
-    """`onednn` is for our engines. Keras runs with TensorFlow's own choice for this processor."""
+def race(work: Work, names: list[str], rounds: int, onednn: bool = False) -> dict[str, list[float]]:
+    """Each contender's seconds for one call, in each round. `onednn` is for our engines; Keras
+    runs with TensorFlow's own choice for this processor."""
     classes = work.config.num_classes
     labels = np.random.default_rng(0).integers(classes, size=len(work.ids))
     details = {"kind": work.kind, "config": asdict(work.config), "batch_size": work.batch_size}
@@ -64,14 +56,14 @@ def race(work: Work, names: list[str], rounds: int, onednn: bool = False) -> dic
         workers = {name: _start(CONTENDERS[name], file, onednn) for name in names}
         for name, worker in workers.items():
             _answer(name, worker)
-    answers: dict[str, list[list[float]]] = {name: [] for name in names}
+    answers: dict[str, list[float]] = {name: [] for name in names}
     for _ in range(rounds):
         for name, worker in workers.items():
             print(file=worker.stdin, flush=True)
-            answers[name].append(list(map(float, _answer(name, worker).split())))
+            answers[name].append(float(_answer(name, worker)))
     for worker in workers.values():
         worker.communicate()
-    return {name: Times([a[0] for a in own], own[-1][1] / 1024) for name, own in answers.items()}
+    return answers
 
 
 def _start(contender: str, file: Path, onednn: bool) -> subprocess.Popen:

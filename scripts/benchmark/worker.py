@@ -35,13 +35,7 @@ def main() -> None:
         started = time.perf_counter()
         run(calls)
         seconds = (time.perf_counter() - started) / len(calls)
-        print(seconds, peak_kilobytes(), flush=True)
-
-
-def peak_kilobytes() -> int:
-    """Linux only. `getrusage` would count the parent's memory too."""
-    with open("/proc/self/status") as status:
-        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+        print(seconds, flush=True)
 
 
 if __name__ == "__main__":
