@@ -21,7 +21,7 @@ from textcnn_v1.data.formats.labels import respelt
 from textcnn_v1.data.splits import text_hashes
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError, check_tensorflow
-from textcnn_v1.explanation import Explanation, explain
+from textcnn_v1.explanation import Explanation, TopPhrase, explain, top_phrases
 from textcnn_v1.predict import Predictor
 
 if TYPE_CHECKING:
@@ -176,6 +176,12 @@ class Classifier:
     def explain(self, texts: Iterable[str], label: str | None = None) -> list[Explanation]:
         """The phrases for and against `label`, or each text's likeliest label."""
         return explain(self.stored, as_texts(texts), label)
+
+    def top_phrases(
+        self, texts: Iterable[str], label: str | None = None, top: int = 10
+    ) -> dict[str, list[TopPhrase]]:
+        """The phrases that most speak for `label`, or for each, in all these texts."""
+        return top_phrases(self.stored, as_texts(texts), label, top)
 
     def export(self, out: str | PathLike[str], format: str) -> None:
         """Write a new folder, in the format "tf1", "savedmodel" or "onnx"."""

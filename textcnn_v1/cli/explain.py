@@ -1,4 +1,4 @@
-"""Show the phrases for and against a text's label."""
+"""Show the phrases for and against a text's label, or those that most speak for each label."""
 
 import argparse
 import os
@@ -6,17 +6,17 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from html import escape
-from itertools import islice
+from itertools import islice, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textcnn_v1.cli import options, reading
 from textcnn_v1.cli.destination import Destination
-from textcnn_v1.cli.output import note, print_json, printable, say
+from textcnn_v1.cli.output import note, print_json, print_table, printable, say
 from textcnn_v1.errors import TextCNNError
 
 if TYPE_CHECKING:
-    from textcnn_v1.explanation import Explanation
+    from textcnn_v1.explanation import Explanation, TopPhrase
 
 MOST_TEXTS = 10_000
 # Backgrounds of the 256-colour palette, from faint to strong: blue for, orange against.
@@ -30,8 +30,9 @@ _HEAD = """<!doctype html>
 body { max-width: 46rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
 section { border-top: 1px solid #8886; margin-top: 1.5rem }
 h2 { font-size: 1.1rem }
-.text { font-size: 1.2rem; line-height: 1.9 }
-span { padding: .1em .2em; border-radius: .2em; unicode-bidi: isolate }
+.text { font-size: 1.2rem; line-height: 1.9; white-space: pre-wrap }
+span { padding: .1em 0; border-radius: .2em }
+s { opacity: .55 }
 td { padding: 0 .8rem 0 0 }
 td:first-child { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
 .bar { width: 8rem } .bar div { height: .7rem }
@@ -47,9 +48,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--label", metavar="NAME", help="explain this label (default: the likeliest)"
     )
     parser.add_argument(
-        "--top", type=options.count, default=5, metavar="N", help="phrases on each side (5)"
+        "--top",
+        type=options.count,
+        default=5,
+        metavar="N",
+        help="phrases on each side, or for each label (5)",
     )
-    parser.add_argument(
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument(
+        "--by-label",
+        action="store_true",
+        help="the phrases that most speak for each label, in all the texts",
+    )
+    either.add_argument(
         "--html", type=Path, metavar="FILE", help="also write a self-contained page"
     )
 
@@ -58,12 +69,14 @@ def run(args: argparse.Namespace) -> None:
     reading.check_texts(args)
     html = args.html and Destination(args.html, args)
     model = options.open_run(args, args.run)
-    texts = list(islice(reading.texts(args, model.columns, model.labels), MOST_TEXTS + 1))
-    if len(texts) > MOST_TEXTS:
-        raise TextCNNError(f"explain takes at most {MOST_TEXTS:,} texts at a time.")
+    stream = reading.texts(args, model.columns, model.labels)
 
-    from textcnn_v1.explanation import explain
+    from textcnn_v1.explanation import explain, top_phrases
 
+    if args.by_label:
+        return _print_by_label(top_phrases(model, stream, args.label, args.top), args.json)
+    if len(texts := list(islice(stream, MOST_TEXTS + 1))) > MOST_TEXTS:
+        raise TextCNNError(f"explain shows at most {MOST_TEXTS:,} texts. --by-label sums up more.")
     explanations = explain(model, texts, args.label)
     for number, explanation in enumerate(explanations):
         if args.json:
@@ -76,9 +89,20 @@ def run(args: argparse.Namespace) -> None:
         note(f"The page is {args.html}")
 
 
+def _print_by_label(found: dict[str, list[TopPhrase]], as_json: bool) -> None:
+    if as_json:
+        return print_json({label: list(map(asdict, phrases)) for label, phrases in found.items()})
+    rows = (
+        ["" if rank else label, phrase.text, f"{phrase.texts:,}", f"{phrase.contribution:+.3f}"]
+        for label, phrases in found.items()
+        for rank, phrase in enumerate(phrases)
+    )
+    print_table(["label", "phrase", "texts", "mean contribution"], rows)
+
+
 def _print(explanation: Explanation, top: int) -> None:
     say(f"{explanation.label} {explanation.probability:.1%}")
-    print(*map(_coloured, explanation.tokens, explanation.strengths(), strict=True))
+    print("".join(starmap(_coloured, explanation.stretches())))
     for name, value in explanation.account(top):
         print(
             f"  {_coloured(f'{value:+7.3f}', value and value / abs(value) / 2)}  {printable(name)}"
@@ -88,7 +112,9 @@ def _print(explanation: Explanation, top: int) -> None:
         say(explanation.CAVEAT)
 
 
-def _coloured(text: str, strength: float) -> str:
+def _coloured(text: str, strength: float | None) -> str:
+    if strength is None:
+        return f" [unread: {printable(text.strip()[:200])}{'...' * (len(text) > 200)}] "
     if abs(strength) < 0.1 or not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
         return printable(text)
     shade = _SHADES[strength > 0][min(int(abs(strength) * 3), 2)]
@@ -98,13 +124,14 @@ def _coloured(text: str, strength: float) -> str:
 def _page(explanations: Sequence[Explanation], top: int) -> str:
     """One HTML page that loads nothing and runs nothing."""
     legend = (
-        f"<p>{_mark('Blue', 0.7)} speaks for the label, {_mark('orange', -0.7)} against it.</p>"
+        f"<p>{_mark('Blue', 0.7)} speaks for the label, {_mark('orange', -0.7)} against it. "
+        f"{_mark('Struck out', None)} is what did not fit, and was not read.</p>"
     )
     return _HEAD + legend + "".join(_section(e, top) for e in explanations) + "</body></html>\n"
 
 
 def _section(explanation: Explanation, top: int) -> str:
-    text = " ".join(map(_mark, explanation.tokens, explanation.strengths(), strict=True))
+    text = "".join(starmap(_mark, explanation.stretches()))
     account = explanation.account(top)
     largest = max(abs(value) for _, value in account) or 1
     rows = "".join(
@@ -122,7 +149,9 @@ def _section(explanation: Explanation, top: int) -> str:
     )
 
 
-def _mark(text: str, strength: float) -> str:
+def _mark(text: str, strength: float | None) -> str:
+    if not strength:
+        return f'<s title="not read">{escape(text)}</s>' if strength is None else escape(text)
     return f'<span style="background: {_colour(strength)}">{escape(text)}</span>'
 
 

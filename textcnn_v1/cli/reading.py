@@ -91,7 +91,7 @@ def read_dev(args: argparse.Namespace, dataset: Dataset) -> Examples:
 
 
 def add_texts(parser: argparse.ArgumentParser) -> None:
-    help_text = "a text a line, or any data file; - is standard input"
+    help_text = "a text a line, any data file or a named set; - is standard input"
     parser.add_argument("file", nargs="?", metavar="FILE", help=help_text)
     parser.add_argument("--text", action="append", metavar="T", help="a text; may be repeated")
     add_reading(parser)
@@ -104,12 +104,18 @@ def check_texts(args: argparse.Namespace) -> None:
     if args.text and args.file:
         raise TextCNNError("Give a FILE or --text, not both.")
     if args.file not in (None, "-"):
-        if not exists(args.file):
+        if not (exists(args.file) or _is_named(args.file)):
             raise TextCNNError(f"There is no file or folder {args.file}.")
     elif not args.text and (sys.stdin is None or sys.stdin.closed):
         raise TextCNNError("Standard input is closed. Give texts with --text, or a FILE.")
     elif not args.text and args.file is None and sys.stdin.isatty():
         raise TextCNNError("Give texts with --text, or a FILE, or - for standard input.")
+
+
+def _is_named(file: str) -> bool:
+    from textcnn_v1.data.named import NAMES
+
+    return file in NAMES
 
 
 def records(
@@ -122,8 +128,12 @@ def records(
     """Each text, with the row that it is from. The model's `labels` tell a column of labels from
     the start of a sentence, and `header` is filled with the columns' names."""
     check_texts(args)
-    if args.text:
-        return ((text, (["text"], [text])) for text in args.text)
+    if not (given := args.text) and args.file not in (None, "-") and not Path(args.file).exists():
+        from textcnn_v1.data.named import load_named
+
+        given = load_named(args.file, phrases=False).train.texts
+    if given:
+        return ((text, (["text"], [text])) for text in given)
     from textcnn_v1.data.formats.labels import respelt
     from textcnn_v1.data.readers import read_records
 

@@ -57,7 +57,7 @@ class Vocabulary:
     def index(self) -> dict[str, int]:
         return {word: i for i, word in enumerate(self.words)}
 
-    def _tokens_of(self, piece: str) -> list[str]:
+    def tokens_of(self, piece: str) -> list[str]:
         tokens = TOKENIZERS[self.tokenizer].tokens(piece)
         return subwords(tokens, self.index) if self.subwords else tokens
 
@@ -66,7 +66,7 @@ class Vocabulary:
         rules, index, unknown_id = TOKENIZERS[self.tokenizer], self.index, self.unknown_id
 
         def ids_of_piece(piece: str) -> list[int]:
-            ids = (index.get(token, unknown_id) for token in self._tokens_of(piece))
+            ids = (index.get(token, unknown_id) for token in self.tokens_of(piece))
             return [i for i in ids if i is not None]
 
         return PieceCache(rules.pieces, ids_of_piece)
@@ -105,7 +105,7 @@ class Vocabulary:
 
     def tokens(self, text: str) -> list[str]:
         """The token at each of the L positions; padding is an empty string."""
-        tokens = PieceCache(TOKENIZERS[self.tokenizer].pieces, self._tokens_of)(text)
+        tokens = PieceCache(TOKENIZERS[self.tokenizer].pieces, self.tokens_of)(text)
         kept = [t for t in tokens if self.unknown_id is not None or t in self.index]
         padding = [""] * self.length
         if self.pad_front:
