@@ -78,6 +78,8 @@ def run(args: argparse.Namespace) -> None:
     if len(texts := list(islice(stream, MOST_TEXTS + 1))) > MOST_TEXTS:
         raise TextCNNError(f"explain shows at most {MOST_TEXTS:,} texts. --by-label sums up more.")
     explanations = explain(model, texts, args.label)
+    if html:  # First, since a reader such as `head` may end the program while it prints.
+        html.write_bytes(_page(explanations, args.top).encode(errors="replace"))
     for number, explanation in enumerate(explanations):
         if args.json:
             print_json(asdict(explanation))
@@ -85,7 +87,6 @@ def run(args: argparse.Namespace) -> None:
             print(end="\n" if number else "")
             _print(explanation, args.top)
     if html:
-        html.write_bytes(_page(explanations, args.top).encode(errors="replace"))
         note(f"The page is {args.html}")
 
 

@@ -33,21 +33,29 @@ def _spans(vocabulary: Vocabulary, text: str) -> Iterator[tuple[str, Span]]:
     at = 0
     for piece in TOKENIZERS[vocabulary.tokenizer].pieces(text):
         at = text.index(piece, at)
-        folds = [(m.span(), _folded(m[0])) for m in _CHARACTER.finditer(text, at, at + len(piece))]
-        folded, sources = "".join(f for _, f in folds), [span for span, f in folds for _ in f]
-        done, end = 0, at
-        for token in vocabulary.tokens_of(piece):
-            # Subwords have a mark in front, and so have Britz's brackets.
-            for form in map(_folded, (token, token.removeprefix(INNER), token.removeprefix("\\"))):
-                if form and (first := folded.find(form, done)) >= 0:
-                    done = first + len(form)
-                    start, end = sources[first][0], sources[done - 1][1]
-                    break
-            else:
-                start = end  # It is not in the text, so it marks nothing.
+        tokens = vocabulary.tokens_of(piece)
+        for token, (start, end) in zip(tokens, _in_piece(piece, tokens), strict=True):
             if vocabulary.unknown_id is not None or token in vocabulary.index:
-                yield token, (start, end)
+                yield token, (at + start, at + end)
         at += len(piece)
+
+
+def _in_piece(piece: str, tokens: list[str]) -> Iterator[Span]:
+    if tokens == [piece.lower()]:  # As for most words.
+        yield 0, len(piece)
+        return
+    folds = [(match.span(), _folded(match[0])) for match in _CHARACTER.finditer(piece)]
+    folded, sources = "".join(f for _, f in folds), [span for span, f in folds for _ in f]
+    done = end = 0
+    for token in tokens:
+        start = end  # If it is not in the text, it marks nothing.
+        # Subwords have a mark in front, and so have Britz's brackets.
+        for form in map(_folded, (token, token.removeprefix(INNER), token.removeprefix("\\"))):
+            if form and (first := folded.find(form, done)) >= 0:
+                done = first + len(form)
+                start, end = sources[first][0], sources[done - 1][1]
+                break
+        yield start, end
 
 
 def _folded(text: str) -> str:
