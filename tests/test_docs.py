@@ -3,11 +3,12 @@
 import ast
 import re
 import shlex
+import sys
 from graphlib import TopologicalSorter
 
 import pytest
 
-from tests.shared import ROOT
+from tests.shared import ROOT, succeed
 from textcnn_v1.cli.main import build_parser
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "docs/lessons/README.md"]
@@ -31,10 +32,14 @@ def assert_same_output(printed, shown):
 
 @each_page
 def test_commands_and_snippets_run(page, cli, tmp_path):
-    (tmp_path / "tests").symlink_to(ROOT / "tests")
+    for folder in ("docs", "tests"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
     names, (_, parsers) = {}, build_parser()
     for kind, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8")):
-        if kind == "python":
+        if program := re.match(r"# (\w+\.py)", block):
+            (tmp_path / program[1]).write_text(block, encoding="utf-8")
+            succeed(sys.executable, program[1], cwd=tmp_path)
+        elif kind == "python":
             exec(block, names)
         for command, shown in re.findall(r"(?ms)^\$ textcnn-v1 ([^\n]*)\n(.*?)(?=^\$|\Z)", block):
             result = cli(*shlex.split(command))
