@@ -65,7 +65,7 @@ def raw(tiny: bool) -> None:
                 run, name = Path(folder, preset + data), f"`{preset}` on {data.upper()}"
                 model = textcnn_v1.train(examples.texts, labels, run, preset=preset, epochs=1)
                 work = partial(model.predict, texts), partial(model.logits, model.encode(texts))
-                whole, bare = np.median([list(map(timed, work)) for _ in range(rounds)], 0)
+                whole, bare = np.median([[timed(call) for call in work] for _ in range(rounds)], 0)
                 rows.append([name, f"{count / whole:,.0f}", f"{whole / bare:.2f}×"])
                 starts[name] = [*PROGRAM, "predict", run, "--text", "a fine film"]
             if not tiny:

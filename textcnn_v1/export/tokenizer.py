@@ -3,6 +3,7 @@
 import tempfile
 from collections import defaultdict
 from pathlib import Path
+from typing import Literal
 
 import regex
 from tokenizers import Padding, Regex, Tokenizer, Truncation, models, pre_tokenizers, processors
@@ -39,9 +40,9 @@ def tokenizer_json(vocabulary: Vocabulary) -> str | None:
     tokenizer.normalizer = Sequence(rules[0])
     tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(rules[1]), "removed", invert=True)
     if vocabulary.margin:
-        template = [{"ids": [0] * vocabulary.margin}, {"seq": "A"}]
+        template: list[dict] = [{"ids": [0] * vocabulary.margin}, {"seq": "A"}]
         tokenizer.post_processor = processors.TemplateProcessing(template)
-    side = "left" if vocabulary.pad_front else "right"
+    side: Literal["left", "right"] = "left" if vocabulary.pad_front else "right"
     tokenizer.padding = Padding(direction=side, pad_id=0, length=vocabulary.length)
     tokenizer.truncation = Truncation(max_length=vocabulary.length, direction=side)
 
