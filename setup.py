@@ -50,6 +50,7 @@ setup(
         "dask": [DASK],
         "onnx": ONNX,
         "spacy": [SPACY],
+        "tensorboard": ["tensorboard>=2.22.0"],
         "benchmark": [*ONNX, "fasttext>=0.9.3", "torch>=2.16.0"],
         "test": [
             DASK,

@@ -84,7 +84,7 @@ def test_summaries_for_train_and_dev(cli, tmp_path):
     cli("train", "sample", "--out", "run", "--steps", 3, "--histograms", *TINY_FLAGS)
     tags = {}
     for part in ("train", "dev"):
-        (file,) = (tmp_path / "run/summaries" / part).iterdir()
+        (file,) = (tmp_path / "run/summaries" / part).glob("events.*")
         events = map(tf.Event.FromString, tf.data.TFRecordDataset(str(file)).as_numpy_iterator())
         tags[part] = {(event.step, value.tag) for event in events for value in event.summary.value}
     assert {(1, "loss"), (3, "accuracy"), (2, "W_projection/grad/hist")} < tags["train"]
