@@ -19,7 +19,7 @@ setup(
     license="MIT",
     python_requires=">=3.14",
     packages=find_packages(include=["textcnn_v1", "textcnn_v1.*"]),
-    package_data={"textcnn_v1": ["py.typed", "data/sample.tsv"]},
+    package_data={"textcnn_v1": ["py.typed", "data/sample.tsv", "lessons/britz/**/*"]},
     entry_points={"console_scripts": ["textcnn-v1 = textcnn_v1.cli.main:main"]},
     install_requires=[
         f"tensorflow>=2.22.1; {HAS_TENSORFLOW}",

@@ -1,7 +1,7 @@
 #!/usr/bin/env python
 """Rewrites what the docs take from real runs, so that no figure or transcript is typed.
 
-    scripts/write_docs.py              the lessons' pages and notebooks
+    scripts/write_docs.py              the lessons' pages, pictures and notebooks
     scripts/write_docs.py PAGE [TEXT]  that page's generated blocks, or those that contain TEXT
 
 A `console` block gets the output of its `$` lines. They run one after another in a scratch
@@ -12,15 +12,18 @@ import re
 import subprocess
 import sys
 import tempfile
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
 import jupytext
 
+from textcnn_v1.cli.main import main
 from textcnn_v1.lessons.runner import lessons
 
 ROOT = Path(__file__).resolve().parents[1]
 CONSOLE = re.compile(r"(?ms)^(```console\n)(.*?)^(```)$")
 OUTPUT = re.compile(r"(?ms)^(<!-- output of: ([^\n]*) -->\n).*?^(<!-- end -->)$")
+CHECK = "\n# %%\nfrom textcnn_v1.lessons.checks import check\n\ncheck({}, globals())\n"
 
 
 def output_of(command: str, folder: Path | str) -> str:
@@ -32,12 +35,15 @@ def output_of(command: str, folder: Path | str) -> str:
 
 
 def write_lessons() -> None:
-    folder = ROOT / "docs" / "lessons"
+    for picture in Path("pictures").glob("*.svg"):
+        picture.unlink()
     for lesson in lessons():
-        page = folder / f"{lesson.number:02}.md"
-        text = output_of(f"textcnn-v1 lesson {lesson.number}", ROOT)
-        page.write_text(text.rstrip() + "\n", encoding="utf-8")
-        notebook = jupytext.read(lesson.path)
+        page = Path(f"{lesson.number:02}.md")
+        with page.open("w", encoding="utf-8") as file, redirect_stdout(file):
+            if main(["lesson", str(lesson.number), "--pictures", "pictures"]):
+                sys.exit(f"Lesson {lesson.number} failed.")
+        source = lesson.path.read_text(encoding="utf-8") + CHECK.format(lesson.number)
+        notebook = jupytext.reads(source, "py:percent")
         notebook.metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
         for number, cell in enumerate(notebook.cells):
             cell.id = str(number)  # Random ones would change the file each time.
@@ -68,4 +74,5 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         write_page(Path(sys.argv[1]), *sys.argv[2:3])
     else:
-        write_lessons()
+        with chdir(ROOT / "docs/lessons"):
+            write_lessons()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -67,10 +66,3 @@ def succeed(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done
-
-
-def assert_same_page(stored, fresh):
-    """Equal but for the last digits of decimals, which differ between processors."""
-    old, new = (re.split(r"(\d+\.\d+)", text.strip()) for text in (stored, fresh))
-    assert old[::2] == new[::2], "Run scripts/write_docs.py"
-    assert list(map(float, old[1::2])) == pytest.approx(list(map(float, new[1::2])), abs=0.06)

@@ -8,12 +8,14 @@
 import tensorflow.compat.v1 as tf
 
 import textcnn_v1
+from textcnn_v1.lessons import show
 
 graph = tf.Graph()
 with graph.as_default():
-    a = tf.constant(3, name="a")
-    total = tf.add(a, a, name="total")
-    square = tf.multiply(total, total, name="square")
+    a, b, c = tf.constant(2, name="a"), tf.constant(4, name="b"), tf.constant(5, name="c")
+    total = tf.add(a, b, name="total")
+    product = tf.multiply(b, c, name="product")
+    gap = tf.subtract(product, total, name="gap")
 print(total.name, total.dtype.name)
 print([op.name for op in graph.get_operations()])
 
@@ -22,9 +24,12 @@ print([op.name for op in graph.get_operations()])
 # It runs only the operations that those need.
 
 # %%
-with tf.Session(graph=graph) as session:
-    print(session.run(total))
-    print(*session.run([total, "square:0"]))
+session = tf.Session(graph=graph)
+print(session.run(total))
+print(*session.run([total, "gap:0"]))
+
+# %%
+show.fetches("A fetch runs the coloured operations, and no others.", session, total, gap)
 
 # %% [markdown]
 # The package's `TextCNN` is no different. Its constructor only adds operations, and its
@@ -43,7 +48,7 @@ print(net.scores.name, net.scores.shape)
 # does this gets slower with every step. `finalize` turns the leak into an error.
 
 # %%
-with graph.as_default(), tf.Session() as session:
+with graph.as_default():
     for step in range(3):
         session.run(total + step)
         print("operations:", len(graph.get_operations()))
@@ -52,15 +57,15 @@ with graph.as_default(), tf.Session() as session:
         session.run(total + 3)
     except RuntimeError as error:
         print(error)
+session.close()
 
 # %% [markdown]
 # ## Exercise
 #
-# Get `total + step` for three steps from the finalized graph, without adding to it.
-#
-# Answer: fetch the value, then add in Python.
+# `count_up` gives the right numbers, but it leaks. Mend it, so that it adds nothing to the graph.
+
 
 # %%
-with tf.Session(graph=graph) as session:
-    values = [session.run(total) + step for step in range(3)]
-assert values == [6, 7, 8]
+def count_up(session: tf.Session, total: tf.Tensor, steps: int) -> list[int]:
+    """The values total, total + 1, and so on."""
+    return [session.run(total + step) for step in range(steps)]

@@ -10,6 +10,7 @@ import numpy as np
 import tensorflow.compat.v1 as tf
 
 import textcnn_v1
+from textcnn_v1.lessons import show
 
 graph = tf.Graph()
 with graph.as_default():
@@ -23,9 +24,25 @@ print("static: ", input_x.shape)
 print("dynamic:", session.run(dynamic, {input_x: batch}))
 print("words:  ", session.run(words, {input_x: batch}))
 
+# %%
+show.tables(
+    "One graph and two feeds. The batch size may change from run to run, but the length may not.",
+    *(
+        [
+            show.Table(f"input_x, fed {np.array(fed).shape}", fed),
+            show.Table("words", session.run(words, {input_x: fed})[:, None], sign="→"),
+        ]
+        for fed in (batch, [[3, 1, 4, 1, 5], [9, 2, 0, 0, 0], [6, 5, 3, 5, 0]])
+    ),
+)
+
 # %% [markdown]
 # The TextCNN leaves the batch size B open. It fixes the length L, because its pooling needs that
-# number while the graph is built. So every text is padded with id 0, or cut.
+# number while the graph is built. So every text is padded with id 0, or cut. These are its
+# placeholders; K is the number of classes.
+
+# %%
+show.source(textcnn_v1.TextCNN.__init__, "self.input_x =", "self.is_training =")
 
 # %%
 with tf.Graph().as_default():
@@ -49,17 +66,17 @@ try:
     session.run(words, {input_x: [[4, 9, 2]]})
 except ValueError as error:
     print(error)
+session.close()
 
 # %% [markdown]
 # ## Exercise
 #
-# Build a tensor of one zero for each text in the batch. `tf.zeros([input_x.shape[0]])` fails.
-# Why?
-#
-# Answer: that static size is `None`. Use the dynamic one.
+# Kim pads each text in front too. `pad_in_front` should do that for a batch of any size, but it
+# fails. Find out why, and mend it.
+
 
 # %%
-with graph.as_default():
-    zeros = tf.zeros([tf.shape(input_x)[0]])
-np.testing.assert_array_equal(session.run(zeros, {input_x: batch}), [0, 0])
-session.close()
+def pad_in_front(input_x: tf.Tensor) -> tf.Tensor:
+    """From [B, L] to [B, 2+L], with two zeros before each text."""
+    pads = tf.zeros([input_x.shape[0], 2], tf.int32)
+    return tf.concat([pads, input_x], axis=1)

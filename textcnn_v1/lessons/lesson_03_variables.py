@@ -6,7 +6,6 @@
 # `variable_scope` gives its name a prefix.
 
 # %%
-import numpy as np
 import tensorflow.compat.v1 as tf
 
 import textcnn_v1
@@ -18,6 +17,19 @@ with graph.as_default():
         bias = tf.get_variable("b", [128], initializer=tf.constant_initializer(0.1))
     initialise = tf.global_variables_initializer()
 print(filters.op.name, filters.shape)
+
+# %% [markdown]
+# So two sessions on one graph each have their own values.
+
+# %%
+with graph.as_default():
+    add_one = bias.assign_add(tf.ones([128]))
+with tf.Session(graph=graph) as first, tf.Session(graph=graph) as second:
+    first.run(initialise)
+    second.run(initialise)
+    first.run(add_one)
+    seen = first.run(bias)[:4], second.run(bias)[:4]
+print(*seen)
 
 # %% [markdown]
 # Names matter, because a checkpoint is a map from names to arrays. These two are the very names
@@ -62,15 +74,12 @@ with tf.Session(graph=graph) as session:
 # %% [markdown]
 # ## Exercise
 #
-# Add 1 to the bias in one session. What does a second session on the same graph see?
-#
-# Answer: its own values, as initialised.
+# To rank two texts, one layer has to score both. `score` fails when it is called a second time.
+# Make all its calls share one variable, `score/W`.
+
 
 # %%
-with graph.as_default():
-    add_one = bias.assign_add(tf.ones([128]))
-with tf.Session(graph=graph) as first, tf.Session(graph=graph) as second:
-    first.run(initialise)
-    second.run(initialise)
-    first.run(add_one)
-    np.testing.assert_allclose([first.run(bias)[0], second.run(bias)[0]], [1.1, 0.1], rtol=1e-6)
+def score(features: tf.Tensor) -> tf.Tensor:
+    """From [B, H] to [B, 1]."""
+    with tf.variable_scope("score"):
+        return features @ tf.get_variable("W", [features.shape[1], 1])

@@ -3,38 +3,63 @@
 #
 # A filter is k words high and as wide as the embedding, so it can slide only down the text. At
 # each place it multiplies k rows by its weights and adds everything up. VALID padding keeps to
-# the L-k+1 places where it fits.
+# the L-k+1 places where it fits. A layer has F filters; we start with one, and whole numbers.
 
 # %%
 import numpy as np
 import tensorflow.compat.v1 as tf
 
 import textcnn_v1
+from textcnn_v1 import model
+from textcnn_v1.lessons import show
 
-L, E, k, F = 7, 4, 3, 2
+words = "not a very good film".split()
+rows = np.array([[2, 0, -1], [0, 1, 0], [1, 1, 0], [0, 2, 3], [-1, 0, 1]])  # [L, E]
+weights = np.array([[1, 0, -1], [0, 1, 2]])  # [k, E]
+L, E, k = 5, 3, 2
+
 graph = tf.Graph()
 with graph.as_default():
-    net = textcnn_v1.TextCNN(L, 2, vocab_size=9, embedding_size=E, filter_sizes=[k], num_filters=F)
-    image = net.embedded_chars_expanded  # [B, L, E, 1]
-    filters = net.variables["conv-maxpool-3/W"]  # [k, E, 1, F]
-    conv = tf.nn.conv2d(image, filters, strides=[1, 1, 1, 1], padding="VALID")  # [B, L-k+1, 1, F]
+    net = textcnn_v1.TextCNN(L, 2, vocab_size=5, embedding_size=E, filter_sizes=[k], num_filters=1)
+    image, filters = net.embedded_chars_expanded, net.variables["conv-maxpool-2/W"]
     session = tf.Session()
-    session.run(tf.global_variables_initializer())
-print(image.shape, "*", filters.shape, "->", conv.shape)
-
-# %% [markdown]
-# Here is the same thing as two loops in NumPy.
+    session.run([net.W.assign(rows), filters.assign(weights[:, :, None, None])])
+conv = session.run(net.layers["conv-2"], {net.input_x: [[0, 1, 2, 3, 4]]})
+print(image.shape, "*", filters.shape, "->", net.layers["conv-2"].shape)
 
 # %%
-feed = {net.input_x: [[3, 1, 4, 1, 5, 2, 6]]}
-(rows,), weights, result = session.run([net.embedded_chars, filters, conv], feed)
-by_hand = [
-    [(rows[place : place + k] * weights[:, :, 0, f]).sum() for f in range(F)]
-    for place in range(L - k + 1)
-]
-np.testing.assert_allclose(result[0, :, 0], by_hand, atol=1e-6)
-np.testing.assert_allclose(result, session.run(net.layers["conv-3"], feed), atol=1e-6)
-print("conv2d, the loops and the package agree at", len(by_hand), "places")
+show.tables(
+    "The filter at two of its four places. The products of each window add up to one response.",
+    *(
+        [
+            show.Table("text [L, E]", rows, words, marks=[(place, 0, k, E)]),
+            show.Table("filter [k, E]", weights, sign="×"),
+            show.Table("products", rows[place : place + k] * weights, sign="="),
+            show.Table(
+                "responses [L-k+1]",
+                conv[0, :, 0].round().astype(int),
+                [" ".join(words[at : at + k]) for at in range(L - k + 1)],
+                marks=[(place, 0, 1, 1)],
+                sign="Σ",
+            ),
+        ]
+        for place in (0, 2)
+    ),
+)
+
+# %% [markdown]
+# Here is the same thing as a loop in NumPy.
+
+# %%
+by_hand = [(rows[place : place + k] * weights).sum() for place in range(L - k + 1)]
+np.testing.assert_allclose(conv[0, :, 0, 0], by_hand)
+print(*by_hand)
+
+# %% [markdown]
+# And here is the code that made `conv`. The four ones are the strides, one for each axis.
+
+# %%
+show.source(model.conv_block, last="tf.nn.conv2d")
 
 # %% [markdown]
 # ## The mistake: SAME padding
@@ -45,16 +70,16 @@ print("conv2d, the loops and the package agree at", len(by_hand), "places")
 # %%
 with graph.as_default():
     print(tf.nn.conv2d(image, filters, strides=[1, 1, 1, 1], padding="SAME").shape)
+session.close()
 
 # %% [markdown]
 # ## Exercise
 #
-# Write the convolution with `tf.nn.conv1d`, which takes [B, L, E] and filters [k, E, F].
-#
-# Answer: drop the axes of size 1.
+# Write the convolution without TensorFlow's, as a sum of k matrix products. Ask yourself which
+# words the filter's first row ever meets, and which its second.
+
 
 # %%
-with graph.as_default():
-    conv1d = tf.nn.conv1d(net.embedded_chars, filters[:, :, 0], stride=1, padding="VALID")
-np.testing.assert_allclose(session.run(conv1d, feed)[0], by_hand, atol=1e-6)
-session.close()
+def convolve(embedded: tf.Tensor, filters: tf.Tensor) -> tf.Tensor:
+    """From [B, L, E] and [k, E, F] to [B, L-k+1, F]."""
+    return tf.nn.conv1d(embedded, filters, stride=1, padding="VALID")

@@ -13,15 +13,21 @@ import numpy as np
 import tensorflow.compat.v1 as tf
 
 import textcnn_v1
+from textcnn_v1.lessons import show
 
 folder = tempfile.TemporaryDirectory()
 ids = [[3, 1, 4, 1, 5, 0]]
 with tf.Graph().as_default(), tf.Session() as session:
-    net = textcnn_v1.TextCNN(sequence_length=6, num_classes=2, vocab_size=20)
-    session.run(tf.global_variables_initializer())
+    net = textcnn_v1.TextCNN(sequence_length=6, num_classes=2, vocab_size=20, filter_sizes=[3, 4])
+    random = np.random.default_rng(0)
+    for variable in tf.global_variables():  # This stands in for training.
+        session.run(variable.assign(random.normal(0, 0.1, variable.shape)))
     expected = session.run(net.scores, {net.input_x: ids, net.dropout_keep_prob: 1.0})
     prefix = tf.train.Saver().save(session, f"{folder.name}/model", global_step=100)
 print(*sorted(path.name for path in Path(folder.name).iterdir()), sep="\n")
+
+# %%
+show.checkpoint("The graph and the values are kept apart. Only the names join them.", prefix)
 
 # %% [markdown]
 # `import_meta_graph` builds the graph again without the code that made it. The Python attributes
@@ -49,14 +55,16 @@ with tf.Graph().as_default(), tf.Session() as session:
     tf.train.import_meta_graph(f"{prefix}.meta").restore(session, prefix)
     session.run(tf.global_variables_initializer())
     print("same scores:", np.allclose(session.run("output/scores:0", feed), expected))
+folder.cleanup()
 
 # %% [markdown]
 # ## Exercise
 #
-# Find the vocabulary size from the checkpoint alone, with no graph and no session.
-#
-# Answer: it is the number of rows of the embedding.
+# Score texts with a checkpoint that TensorFlow 1.15 wrote, using TensorFlow alone. Its tensors have
+# the names that you saw above.
+
 
 # %%
-assert tf.train.load_variable(prefix, "embedding/W").shape == (20, 128)
-folder.cleanup()
+def saved_scores(prefix: str, ids: np.ndarray) -> np.ndarray:
+    """From ids [B, L] to scores [B, K]."""
+    raise NotImplementedError

@@ -1,42 +1,33 @@
 # %% [markdown]
 # # 11. Opening a legacy checkpoint
 #
-# First we need an old run. This writes one as Britz's program did, with a state file that points
-# at its author's computer.
+# The lessons come with a small run that TensorFlow 1.15 wrote, laid out as Britz's program did it.
+# Like most that you will find, its state file points at its author's computer.
 
 # %%
 import pickle
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import tensorflow.compat.v1 as tf
 
 import textcnn_v1
-from textcnn_v1.data.named import load_named
+from textcnn_v1.lessons import OLD_RUN
 
-sample = load_named("sample").train
-folder = tempfile.TemporaryDirectory()
-run = Path(folder.name, "1500000000")
-labels = [label for (label,) in sample.labels]
-with textcnn_v1.train(sample.texts, labels, preset="britz", steps=20, num_filters=8) as trained:
-    trained.export(run, "tf1")
-for path in set(run.iterdir()) - {run / "checkpoints", run / "vocab"}:
-    path.unlink()  # His runs had nothing else.
-(run / "checkpoints/checkpoint").write_text('model_checkpoint_path: "/home/ada/runs/model-20"\n')
-print(*sorted(path.name for path in (run / "checkpoints").iterdir()), sep="\n")
+checkpoints = OLD_RUN / "checkpoints"
+print(*sorted(path.name for path in checkpoints.iterdir()), sep="\n")
+print((checkpoints / "checkpoint").read_text().splitlines()[0])
 
 # %% [markdown]
 # ## The mistake: trusting the state file and the pickle
 #
-# `latest_checkpoint` follows that path and finds nothing. The vocabulary is a pickle of a class
-# from `tf.contrib`, which is gone. (We made this pickle. Never load a stranger's: it can run any
-# code.)
+# `latest_checkpoint` follows that path, logs an error and returns None. The vocabulary is a pickle
+# of a class from `tf.contrib`, which is gone. (We made this pickle. Never load a stranger's: it can
+# run any code.)
 
 # %%
-print("latest_checkpoint:", tf.train.latest_checkpoint(str(run / "checkpoints")))
+print("latest_checkpoint:", tf.train.latest_checkpoint(str(checkpoints)))
 try:
-    pickle.loads((run / "vocab").read_bytes())
+    pickle.loads((OLD_RUN / "vocab").read_bytes())
 except ModuleNotFoundError as error:
     print(error)
 
@@ -44,36 +35,37 @@ except ModuleNotFoundError as error:
 # ## What works
 #
 # Take the prefix from the files that are there. The shapes then tell every size but L, and the
-# graph tells that.
+# graph tells that. Beside each weight, Adam has saved two averages of its gradient.
 
 # %%
-(index,) = (run / "checkpoints").glob("*.index")
+(index,) = checkpoints.glob("*.index")
 prefix = str(index.with_suffix(""))
 for name, shape in tf.train.list_variables(prefix):
-    print(f"{name:<18}{shape}")
+    if name.startswith(("embedding", "conv-maxpool-3/W")):
+        print(f"{name:<25}{shape}")
 
 # %% [markdown]
 # `textcnn_v1.load` does the same, reads the pickle without running it, rebuilds the network, and
 # checks the rebuild against the saved graph.
 
 # %%
-model = textcnn_v1.load(run)
-ids = model.encode(["a wonderful film"])
-print(model.stored.fit.value)
+with textcnn_v1.load(OLD_RUN) as model:
+    ids = model.encode(["a wonderful film"])
+    ours = model.logits(ids)
 with tf.Graph().as_default(), tf.Session() as session:
     tf.train.import_meta_graph(f"{prefix}.meta").restore(session, prefix)
     scores = session.run("output/scores:0", {"input_x:0": ids, "dropout_keep_prob:0": 1.0})
-np.testing.assert_allclose(model.logits(ids), scores, atol=1e-5)
+np.testing.assert_allclose(ours, scores, atol=1e-5)
+print(ids[0], "->", scores[0].round(2))
 
 # %% [markdown]
 # ## Exercise
 #
-# Find the filter widths from the checkpoint's shapes.
-#
-# Answer: filters are the variables with four axes, and the first is k.
+# Find the filter widths from a checkpoint's shapes, with no graph and no session. Other programs
+# give their filters other names, and the check tries one of those too.
+
 
 # %%
-widths = [shape[0] for _, shape in tf.train.list_variables(prefix) if len(shape) == 4]
-assert widths == list(model.stored.config.filter_sizes) == [3, 4, 5]
-model.close()
-folder.cleanup()
+def filter_widths(prefix: str) -> list[int]:
+    """Each k, in rising order."""
+    raise NotImplementedError

@@ -9,11 +9,9 @@ import keras
 import numpy as np
 
 import textcnn_v1
-from textcnn_v1.data.named import load_named
+from textcnn_v1.lessons import OLD_RUN
 
-sample = load_named("sample").train
-labels = [label for (label,) in sample.labels]
-model = textcnn_v1.train(sample.texts, labels, preset="britz", steps=20, num_filters=8)
+model = textcnn_v1.load(OLD_RUN)
 config, weights = model.stored.config, model.stored.weights
 
 input_x = keras.Input([config.sequence_length], dtype="int32")
@@ -37,9 +35,10 @@ for k, conv in convs.items():
     conv.set_weights([weights[f"conv-maxpool-{k}/W"][:, :, 0], weights[f"conv-maxpool-{k}/b"]])
 output.set_weights([weights["W"], weights["output/b"]])
 
-ids = model.encode(sample.texts[:50])
+ids = model.encode(["a wonderful film", "the soup is cold", "what a waste of a night!"])
 np.testing.assert_allclose(twin(ids, training=False), model.logits(ids), atol=1e-4)
 print("equal logits on", len(ids), "texts")
+model.close()
 
 # %% [markdown]
 # ## The mistake: keep probability for rate
@@ -54,11 +53,16 @@ print(f"share kept: {np.mean(np.asarray(kept) > 0):.1f}")
 # %% [markdown]
 # ## Exercise
 #
-# Get the model's probabilities from the twin.
+# brightmart's block has batch norm between the convolution and the bias:
 #
-# Answer: the twin ends at the logits, so apply the softmax.
+#     (conv - mean) / sqrt(variance + 1e-3) + beta + bias
+#
+# Once it is trained, a plain `Conv1D` can do all of that. Work out that layer's weights.
+
 
 # %%
-probabilities = keras.ops.softmax(twin(ids, training=False))
-np.testing.assert_allclose(probabilities, model.predict_proba(sample.texts[:50]), atol=1e-4)
-model.close()
+def fold_norm(
+    filters: np.ndarray, bias: np.ndarray, beta: np.ndarray, mean: np.ndarray, variance: np.ndarray
+) -> list[np.ndarray]:
+    """From filters [k, E, 1, F] and four vectors [F] to a kernel [k, E, F] and a bias [F]."""
+    return [filters[:, :, 0], bias]

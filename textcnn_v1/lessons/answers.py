@@ -1,0 +1,90 @@
+"""A solution to each exercise, in the lessons' order. `textcnn-v1 lesson N --answer` shows one."""
+
+import numpy as np
+import tensorflow.compat.v1 as tf
+
+import textcnn_v1
+
+
+def count_up(session: tf.Session, total: tf.Tensor, steps: int) -> list[int]:
+    """What `run` returns is a plain number, and adding to that builds nothing."""
+    return [session.run(total) + step for step in range(steps)]
+
+
+def pad_in_front(input_x: tf.Tensor) -> tf.Tensor:
+    """The static batch size is None. The dynamic one is a tensor, which `zeros` accepts."""
+    pads = tf.zeros([tf.shape(input_x)[0], 2], tf.int32)  # [B, 2]
+    return tf.concat([pads, input_x], axis=1)
+
+
+def score(features: tf.Tensor) -> tf.Tensor:
+    """AUTO_REUSE makes the variable at the first call, and finds it at each later one."""
+    with tf.variable_scope("score", reuse=tf.AUTO_REUSE):
+        return features @ tf.get_variable("W", [features.shape[1], 1])
+
+
+def look_up(table: tf.Tensor, ids: tf.Tensor) -> tf.Tensor:
+    """A one-hot row picks one row of the table. The lookup is this sum without its zeros."""
+    return tf.one_hot(ids, table.shape[0]) @ table  # [B, L, V] x [V, E]
+
+
+def convolve(embedded: tf.Tensor, filters: tf.Tensor) -> tf.Tensor:
+    """Row i of a filter meets the word i places into each window.
+
+    So a word's products are the same wherever it stands, and the fast engine makes them only once.
+    """
+    width = filters.shape[0]
+    places = embedded.shape[1] - width + 1
+    return tf.add_n([embedded[:, i : i + places] @ filters[i] for i in range(width)])
+
+
+def max_over_words(responses: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+    """Minus infinity loses to any response. Zero would beat the negative ones."""
+    inside = tf.sequence_mask(lengths, responses.shape[1])  # [B, L-k+1]
+    return tf.reduce_max(tf.where_v2(inside[:, :, None], responses, -np.inf), axis=1)
+
+
+def training_step(loss: tf.Tensor) -> tf.Operation:
+    """An operation made under `control_dependencies` first runs those that it is given."""
+    with tf.control_dependencies(tf.get_collection(tf.GraphKeys.UPDATE_OPS)):
+        return tf.train.GradientDescentOptimizer(0.1).minimize(loss)
+
+
+def bias_gradient(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """A text's loss is log(sum(exp(scores))) minus its label's score.
+
+    The first term's gradient is the softmax, and the second's is the one-hot label.
+    """
+    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+    probabilities = powers / powers.sum(axis=1, keepdims=True)
+    return (probabilities - labels).mean(axis=0)
+
+
+def dev_loss(session: tf.Session, net: textcnn_v1.TextCNN, batches: list) -> float:
+    """No dropout, the moving statistics, and each batch counts by its size."""
+    losses = []
+    for x, y in batches:
+        feed = {net.input_x: x, net.input_y: y, net.dropout_keep_prob: 1.0, net.is_training: False}
+        losses.append(session.run(net.loss, feed))
+    return float(np.average(losses, weights=[len(x) for x, _ in batches]))
+
+
+def saved_scores(prefix: str, ids: np.ndarray) -> np.ndarray:
+    """In a graph of its own, since names that are taken would get a suffix."""
+    with tf.Graph().as_default(), tf.Session() as session:
+        tf.train.import_meta_graph(f"{prefix}.meta").restore(session, prefix)
+        return session.run("output/scores:0", {"input_x:0": ids, "dropout_keep_prob:0": 1.0})
+
+
+def filter_widths(prefix: str) -> list[int]:
+    """Filters have four axes, and k is the first. So have Adam's two averages of each."""
+    variables = tf.train.list_variables(prefix)
+    return sorted(shape[0] for name, shape in variables if len(shape) == 4 and "/Adam" not in name)
+
+
+def fold_norm(
+    filters: np.ndarray, bias: np.ndarray, beta: np.ndarray, mean: np.ndarray, variance: np.ndarray
+) -> list[np.ndarray]:
+    """After training, batch norm is a fixed scale and shift for each filter."""
+    scale = 1 / np.sqrt(variance + 1e-3)  # [F]
+    return [filters[:, :, 0] * scale, bias + beta - mean * scale]
