@@ -88,3 +88,13 @@ def fold_norm(
     """After training, batch norm is a fixed scale and shift for each filter."""
     scale = 1 / np.sqrt(variance + 1e-3)  # [F]
     return [filters[:, :, 0] * scale, bias + beta - mean * scale]
+
+
+def bag_of_words(input_x: tf.Tensor) -> tf.Tensor:
+    """`variable_scope` names both operations and variables. `name_scope` names only operations."""
+    with tf.variable_scope("embedding"):
+        embedded = tf.nn.embedding_lookup(tf.get_variable("table", [100, 8]), input_x)
+    with tf.name_scope("pool"):
+        features = tf.reduce_mean(embedded, axis=1)
+    with tf.variable_scope("output"):
+        return features @ tf.get_variable("W", [8, 2]) + tf.get_variable("b", [2])

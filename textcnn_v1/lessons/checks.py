@@ -257,3 +257,12 @@ def _lesson_12(fold_norm: Callable) -> None:
     _same("the kernel", found[0], filters[:, :, 0] * scale, slips)
     slips = {"the bias comes after the norm, so it is not scaled.": (bias - mean) * scale + beta}
     _same("the bias", found[1], bias + beta - mean * scale, slips)
+
+
+@_in_a_session()
+def _lesson_13(bag_of_words: Callable) -> None:
+    scores = _tensor(bag_of_words(input_x := tf.placeholder(tf.int32, [None, 5], "input_x")))
+    ops = scores.graph.get_operations()
+    boxes = list(dict.fromkeys(op.name.partition("/")[0] for op in ops if op is not input_x.op))
+    _require(boxes == ["embedding", "pool", "output"], f"TensorBoard would show {boxes}.")
+    _same("the scores' shape", scores.shape.as_list()[1:], [2])
