@@ -73,6 +73,13 @@ def test_the_starter_fails_and_the_answer_passes(cli, lesson):
         (9, "len(x) for", "1 for", "the last batch is short"),
         (11, ' and "/Adam" not in name', "", "three times"),
         (12, " + 1e-3", "", "epsilon"),
+        (14, '"output/b", [2]', '"b", [2]', "there is no variable output/b"),
+        (14, "tf.nn.relu", "tf.tanh", "differs is width 3's maximum"),
+        (14, "rate=1 - keep_prob", "rate=(1 - keep_prob) / 2", "dropout should keep"),
+        (14, "0.1 * tf", "0.0 * tf", "lacks the L2 penalty"),
+        (14, "1e-3", "1e-2", "the second is not"),
+        (14, "minimize(loss, global_step)", "minimize(loss)", "global_step should be 320, not 300"),
+        (14, "keep: keep_prob", "keep: 1.0", "does not pass keep_prob on"),
     ],
 )
 def test_a_check_names_the_mistake(cli, number, right, wrong, hint):

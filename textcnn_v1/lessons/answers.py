@@ -98,3 +98,42 @@ def bag_of_words(input_x: tf.Tensor) -> tf.Tensor:
         features = tf.reduce_mean(embedded, axis=1)
     with tf.variable_scope("output"):
         return features @ tf.get_variable("W", [8, 2]) + tf.get_variable("b", [2])
+
+
+def network(input_x: tf.Tensor, keep_prob: tf.Tensor) -> tf.Tensor:
+    """From ids [B, L] to scores [B, K]. Compare it with model.py."""
+    with tf.variable_scope("embedding"):
+        embedded = tf.nn.embedding_lookup(tf.get_variable("W", [156, 16]), input_x)  # [B, L, E]
+        image = tf.expand_dims(embedded, -1)  # [B, L, E, 1]
+    pooled = []
+    for width in (3, 4, 5):
+        with tf.variable_scope(f"conv-maxpool-{width}"):
+            filters, bias = tf.get_variable("W", [width, 16, 1, 8]), tf.get_variable("b", [8])
+            conv = tf.nn.conv2d(image, filters, [1, 1, 1, 1], "VALID")  # [B, L-k+1, 1, F]
+            pooled.append(tf.reduce_max(tf.nn.relu(conv + bias), axis=[1, 2]))  # [B, F]
+    dropped = tf.nn.dropout(tf.concat(pooled, axis=1), rate=1 - keep_prob)  # [B, H]
+    return dropped @ tf.get_variable("W", [24, 2]) + tf.get_variable("output/b", [2])
+
+
+def train(start: str, batches: list, keep_prob: float, end: str) -> list[float]:
+    """Compare it with loop.py."""
+    with tf.Graph().as_default(), tf.Session() as session:
+        input_x = tf.placeholder(tf.int32, [None, 16])
+        input_y = tf.placeholder(tf.float32, [None, 2])
+        keep = tf.placeholder(tf.float32, [])
+        scores = network(input_x, keep)
+
+        penalised = [v for v in tf.trainable_variables() if v.op.name in ("W", "output/b")]
+        errors = tf.nn.softmax_cross_entropy_with_logits_v2(input_y, scores)  # [B]
+        loss = tf.reduce_mean(errors) + 0.1 * tf.add_n([tf.nn.l2_loss(v) for v in penalised])
+        global_step = tf.get_variable("global_step", initializer=0, trainable=False)
+        train_op = tf.train.AdamOptimizer(1e-3).minimize(loss, global_step)
+
+        saver = tf.train.Saver()  # After minimize, so that it covers Adam's variables too.
+        saver.restore(session, start)
+        losses = []
+        for x, y in batches:
+            _, value = session.run([train_op, loss], {input_x: x, input_y: y, keep: keep_prob})
+            losses.append(value)
+        saver.save(session, end)
+    return losses

@@ -15,7 +15,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 import textcnn_v1
 from textcnn_v1.config import preset_config
 from textcnn_v1.errors import cause_of
+from textcnn_v1.graph.sessions import assign
 from textcnn_v1.lessons import OLD_CHECKPOINT, OLD_RUN, answers
+from textcnn_v1.runs.checkpoints import read_checkpoint
 
 
 class Wrong(Exception):
@@ -266,3 +268,65 @@ def _lesson_13(bag_of_words: Callable) -> None:
     boxes = list(dict.fromkeys(op.name.partition("/")[0] for op in ops if op is not input_x.op))
     _require(boxes == ["embedding", "pool", "output"], f"TensorBoard would show {boxes}.")
     _same("the scores' shape", scores.shape.as_list()[1:], [2])
+
+
+def _lesson_14(network: Callable, train: Callable) -> str:
+    golden, saved = dict(np.load(OLD_RUN / "expected.npz")), read_checkpoint(Path(OLD_CHECKPOINT))
+    _whole_network(network, golden, saved)
+    batches = list(zip(golden["train_x"], golden["train_y"], strict=True))
+    with tempfile.TemporaryDirectory() as folder:
+        with tf.Graph().as_default():
+            losses = train(OLD_CHECKPOINT, batches, 1.0, f"{folder}/end")
+        _require(np.shape(losses) == (20,), "train should return one loss for each batch.")
+        first = golden["train_loss"][0]
+        penalty = 0.1 * sum((saved[name] ** 2).sum() / 2 for name in ("W", "output/b"))
+        slips = {
+            "the loss lacks the L2 penalty.": first - penalty,
+            "the penalty is twice too large: tf.nn.l2_loss halves its sum.": first + penalty,
+        }
+        _same("the first loss, from before any update,", losses[0], first, slips)
+        hint = "the first loss is right, but the second is not. Is Adam's state restored too?"
+        _require(_near(losses[1], golden["train_loss"][1]), f"{hint} Is its rate 1e-3?")
+        _same("the loss", losses, golden["train_loss"])
+        _require(Path(folder, "end.index").exists(), "no checkpoint has exactly the prefix `end`.")
+        after = read_checkpoint(Path(folder, "end"))
+        for name in saved:
+            _require(name in after, f"the new checkpoint lacks {name}.")
+            _same(f"the saved {name}", after[name], golden[f"after/{name}"])
+        with tf.Graph().as_default():
+            dropped = train(OLD_CHECKPOINT, batches[:1], 0.5, f"{folder}/other")
+    _require(not _near(dropped[0], first), "train does not pass keep_prob on.")
+    return "Your scores, twenty losses and final weights are TensorFlow 1.15's."
+
+
+@_in_a_session()
+def _whole_network(network: Callable, golden: Mapping, saved: Mapping) -> None:
+    session, keep = tf.get_default_session(), tf.placeholder(tf.float32, [])
+    scores = _tensor(network(input_x := tf.placeholder(tf.int32, [None, 16]), keep))
+    tensors = [t for op in session.graph.get_operations() for t in op.outputs]
+    variables = {variable.op.name: variable for variable in tf.trainable_variables()}
+    wanted = [key.removeprefix("grad/") for key in golden if key.startswith("grad/")]
+    for name in wanted:
+        _require(name in variables, f"there is no variable {name}. Yours are {list(variables)}.")
+    assign(session, variables, saved)
+    feed = {input_x: golden["input_x"], keep: 1.0}
+    if not _near(scores.eval(feed), golden["logits"]):
+        # However the student has named and shaped them, some tensor must hold each layer.
+        layers = [t for t in tensors if t.dtype == tf.float32 and (t.shape.rank or 0) > 1]
+        values = [np.squeeze(value) for value in session.run(layers, feed)]
+        stages = {"the embedded texts": saved["embedding/W"][golden["input_x"]]}
+        for k in (3, 4, 5):
+            stages[f"width {k}'s convolution, before the bias"] = golden[f"conv/{k}"]
+            stages[f"width {k}'s maximum, after the bias and ReLU"] = golden[f"pooled/{k}"]
+        stages["the maxima side by side"] = np.hstack([golden[f"pooled/{k}"] for k in (3, 4, 5)])
+        for stage, value in stages.items():
+            found = any(_near(own, value) for own in values)
+            _require(found, f"the scores are wrong. The first layer that differs is {stage}.")
+        _same("the features are right, but the scores", scores.eval(feed), golden["logits"])
+    # With dropout on the features, a score's mean and variance follow from the output matrix.
+    draws = scores.eval({input_x: golden["input_x"][:1].repeat(4000, 0), keep: 0.8})
+    features = np.hstack([golden[f"pooled/{k}"][0] for k in (3, 4, 5)])
+    spread = np.sqrt(features**2 @ saved["W"] ** 2 * 0.2 / 0.8)
+    shift = np.abs(draws.mean(0) - golden["logits"][0])
+    alike = np.allclose(draws.std(0), spread, 0.1) and (shift < 0.1 * spread).all()
+    _require(alike, "dropout should keep each of the 24 features with the chance keep_prob.")
