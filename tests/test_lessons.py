@@ -1,5 +1,6 @@
 """The lessons run, their pages are fresh, and each exercise's check tells wrong from right."""
 
+import math
 import re
 import runpy
 from pathlib import Path
@@ -12,8 +13,8 @@ from textcnn_v1.lessons import checks, runner
 
 DOCS = ROOT / "docs/lessons"
 STALE = "Run scripts/write_docs.py"
-# Training magnifies rounding, which differs between processors. Elsewhere only a last digit may.
-TOLERANCE = {9: 0.15, 13: 0.15}
+# Rounding differs between processors, and training magnifies it: a p-value can then be anything.
+TOLERANCE = {9: 0.15, 13: 0.15, 15: math.inf}
 
 each_lesson = pytest.mark.parametrize("lesson", runner.lessons(), ids=lambda x: x.path.stem)
 
@@ -80,6 +81,9 @@ def test_the_starter_fails_and_the_answer_passes(cli, lesson):
         (14, "1e-3", "1e-2", "the second is not"),
         (14, "minimize(loss, global_step)", "minimize(loss)", "global_step should be 320, not 300"),
         (14, "keep: keep_prob", "keep: 1.0", "does not pass keep_prob on"),
+        (15, "reduce_mean", "reduce_sum", "the sum, not the average"),
+        (15, "averaging, steps=100", "pooling, steps=1", "`b` should take the mean"),
+        (15, "averaging, steps=100", "averaging, steps=1", "not only in pooling"),
     ],
 )
 def test_a_check_names_the_mistake(cli, number, right, wrong, hint):

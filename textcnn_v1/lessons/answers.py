@@ -137,3 +137,24 @@ def train(start: str, batches: list, keep_prob: float, end: str) -> list[float]:
             losses.append(value)
         saver.save(session, end)
     return losses
+
+
+def pooling(embedded: tf.Tensor, is_training: tf.Tensor, average: bool = False) -> tf.Tensor:
+    """An average divides a phrase's response among all the places, most of which are padding."""
+    pool, pooled = tf.reduce_mean if average else tf.reduce_max, []
+    for width in (3, 4, 5):
+        filters = tf.get_variable(f"W{width}", [width, embedded.shape[2], 8])  # [k, E, F]
+        conv = tf.nn.conv1d(embedded, filters, 1, "VALID") + tf.get_variable(f"b{width}", [8])
+        pooled.append(pool(tf.nn.relu(conv), axis=1))  # [B, F]
+    return tf.concat(pooled, axis=1)
+
+
+def train_both(texts: list[str], labels: list[str], a: str, b: str) -> None:
+    """The same data, settings and seed, so that only the pooling differs."""
+
+    def averaging(embedded: tf.Tensor, is_training: tf.Tensor) -> tf.Tensor:
+        return pooling(embedded, is_training, average=True)
+
+    settings: dict = {"preset": "blog-bn", "embedding_size": 16, "learning_rate": 0.01}
+    textcnn_v1.train(texts, labels, a, network=pooling, steps=100, **settings).close()
+    textcnn_v1.train(texts, labels, b, network=averaging, steps=100, **settings).close()

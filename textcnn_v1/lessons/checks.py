@@ -11,12 +11,15 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.stats import binomtest
 
 import textcnn_v1
 from textcnn_v1.config import preset_config
+from textcnn_v1.data.named import load_named
 from textcnn_v1.errors import cause_of
 from textcnn_v1.graph.sessions import assign
 from textcnn_v1.lessons import OLD_CHECKPOINT, OLD_RUN, answers
+from textcnn_v1.names import NAMES
 from textcnn_v1.runs.checkpoints import read_checkpoint
 
 
@@ -330,3 +333,48 @@ def _whole_network(network: Callable, golden: Mapping, saved: Mapping) -> None:
     shift = np.abs(draws.mean(0) - golden["logits"][0])
     alike = np.allclose(draws.std(0), spread, 0.1) and (shift < 0.1 * spread).all()
     _require(alike, "dropout should keep each of the 24 features with the chance keep_prob.")
+
+
+def _lesson_15(pooling: Callable, train_both: Callable) -> str:
+    for average, pool in ((False, np.max), (True, np.mean)):
+        with _in_a_session():
+            embedded = _numbers(2, 9, 4)
+            features = _tensor(pooling(tf.constant(embedded), tf.constant(False), average))
+            tf.global_variables_initializer().run()
+            weights = {f"network/{v.op.name}": v.eval() for v in tf.global_variables()}
+            slips = {
+                "with `average`, that is still the maximum.": _pooled(embedded, weights, np.max),
+                "that is the sum, not the average.": _pooled(embedded, weights, np.sum),
+            }
+            _same("the features", features.eval(), _pooled(embedded, weights, pool), slips)
+
+    sample = load_named("sample").train
+    texts, labels = sample.texts, [label for (label,) in sample.labels]
+    with tempfile.TemporaryDirectory() as folder:
+        train_both(texts[:600], labels[:600], f"{folder}/a", f"{folder}/b")
+        runs, right = [], []
+        for name, pool in (("a", np.max), ("b", np.mean)):
+            _require(Path(folder, name).exists(), f"there is no run in the folder `{name}`.")
+            with textcnn_v1.load(Path(folder, name)) as model:
+                runs.append(run := model.stored)
+                table = run.weights[NAMES[run.config.names].embedding]
+                wanted = _pooled(table[model.encode(texts[:9])], run.weights, pool)
+                hint = f"the run in `{name}` should take the {pool.__name__}."
+                _require(_near(model.features(texts[:9]), wanted), hint)
+                right.append(np.array(model.predict(texts[600:])) == labels[600:])
+    a, b = runs
+    fair = a.settings == b.settings and np.array_equal(a.trained_on, b.trained_on)
+    _require(fair, "the runs differ in their data, settings or seed, and not only in pooling.")
+    differ = right[0] != right[1]
+    p_value = binomtest(right[0][differ].sum(), differ.sum()).pvalue
+    scores = f"The maximum scores {right[0].mean():.1%} and the average {right[1].mean():.1%}"
+    verdict = "hardly chance" if p_value < 0.05 else "no proof that either is better"
+    return f"{scores}. With p = {p_value:.2g}, that is {verdict}."
+
+
+def _pooled(embedded: np.ndarray, weights: Mapping, pool: Callable) -> np.ndarray:
+    pairs = [(f"network/W{width}", f"network/b{width}") for width in (3, 4, 5)]
+    known = all(name in weights for pair in pairs for name in pair)
+    _require(known, "the network should be `pooling`, with the variables that it came with.")
+    convs = (_convolution(embedded, weights[filters]) + weights[bias] for filters, bias in pairs)
+    return np.hstack([pool(np.maximum(conv, 0), axis=1) for conv in convs])
