@@ -9,6 +9,17 @@ import pytest
 from tests.shared import copy_of_source, only_in_ci, succeed
 
 GIT = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+# In one process, since each would import TensorFlow.
+STUDENT = """
+import contextlib, sys
+from textcnn_v1.cli.main import main
+
+for n in sys.argv[1:]:
+    with open("answer.py", "w") as file, contextlib.redirect_stdout(file):
+        main(["lesson", n, "--answer"])
+    steps = [], ["--starter", f"{n}.py"], ["--check", f"{n}.py"], ["--check", "answer.py"]
+    assert [main(["lesson", n, *step]) for step in steps] == [0, 0, 1, 0], n
+"""
 
 
 @only_in_ci
@@ -34,7 +45,8 @@ def test_an_installed_copy_trains_predicts_and_teaches(tmp_path, way):
     run("train", "sample", "--out", "run")
     assert json.loads(run("predict", "run", "--text", "wonderful", "--json"))["label"] == "positive"
     lessons = json.loads(run("lesson", "--json"))
-    assert len(lessons) == 12 and all(entry["file"].startswith(str(target)) for entry in lessons)
-    for entry in lessons if way == "wheel" else ():
-        assert entry["title"] in run("lesson", entry["number"])
+    assert lessons and all(entry["file"].startswith(str(target)) for entry in lessons)
+    if way == "wheel":
+        numbers = [entry["number"] for entry in lessons]
+        succeed(target / "bin/python", "-c", STUDENT, *numbers, cwd=tmp_path)
     shutil.rmtree(target)  # It takes gigabytes, and pytest keeps its folders.
