@@ -66,6 +66,7 @@ def test_the_starter_fails_and_the_answer_passes(cli, lesson):
     [
         (1, "range(steps)", "range(1, steps + 1)", "the list at [0] should be 7, not 8"),
         (1, "return", "return )", "SyntaxError"),
+        (1, "def count_up", "raise SystemExit\ndef count_up", "ends the program"),
         (2, "[pads, input_x]", "[pads, input]", "in pad_in_front, line 10: TypeError"),
         (5, "filters[i]", "filters[-1 - i]", "upside down"),
         (6, "-np.inf", "0.0", "beats a negative response"),
@@ -75,6 +76,9 @@ def test_the_starter_fails_and_the_answer_passes(cli, lesson):
         (11, ' and "/Adam" not in name', "", "three times"),
         (12, " + 1e-3", "", "epsilon"),
         (14, '"output/b", [2]', '"b", [2]', "there is no variable output/b"),
+        (14, "[156, 16]", "[150, 16]", "embedding/W should have the shape [156, 16]"),
+        (14, "def train", "def other", "to write is the function train"),
+        (14, ", [2])\n\n\ndef train", ", [2]) * 2\n\n\ndef other", "the linear layer"),
         (14, "tf.nn.relu", "tf.tanh", "differs is width 3's maximum"),
         (14, "rate=1 - keep_prob", "rate=(1 - keep_prob) / 2", "dropout should keep"),
         (14, "0.1 * tf", "0.0 * tf", "lacks the L2 penalty"),

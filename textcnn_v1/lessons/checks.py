@@ -5,6 +5,7 @@ import tempfile
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,12 +41,13 @@ def judge(number: int, work: dict[str, Any] | Path) -> tuple[bool, str]:
     try:
         if isinstance(work, Path):
             exec(compile(work.read_bytes(), work, "exec"), names)
-        for name in _wanted(number):
-            _require(callable(names.get(name)), f"there is no function called {name}.")
-        remark = _checker(number)(*(names[name] for name in _wanted(number)))
+        functions = (names.get(name, partial(_missing, name)) for name in _wanted(number))
+        remark = _checker(number)(*functions)
     except Wrong as error:
         return False, f"Not yet: {error}"
-    except (Exception, SystemExit) as error:
+    except SystemExit:
+        return False, "Not yet: the file ends the program before it can be checked."
+    except Exception as error:
         own = (f for f, _ in traceback.walk_tb(error.__traceback__) if f.f_globals is names)
         where = "".join(f"in {f.f_code.co_name}, line {f.f_lineno}: " for f in list(own)[-1:])
         if isinstance(error, NotImplementedError):
@@ -64,6 +66,11 @@ def _checker(number: int) -> Callable[..., str | None]:
 
 def _wanted(number: int) -> list[str]:
     return list(inspect.signature(_checker(number)).parameters)
+
+
+def _missing(name: str, *_: Any) -> None:
+    """Stands in for a function, so that those before it are still checked."""
+    raise Wrong(f"the next thing to write is the function {name}.")
 
 
 def _require(holds: Any, otherwise: str) -> None:
@@ -311,6 +318,8 @@ def _whole_network(network: Callable, golden: Mapping, saved: Mapping) -> None:
     wanted = [key.removeprefix("grad/") for key in golden if key.startswith("grad/")]
     for name in wanted:
         _require(name in variables, f"there is no variable {name}. Yours are {list(variables)}.")
+        shape = list(saved[name].shape)
+        _require(variables[name].shape == shape, f"{name} should have the shape {shape}.")
     assign(session, variables, saved)
     feed = {input_x: golden["input_x"], keep: 1.0}
     if not _near(scores.eval(feed), golden["logits"]):
@@ -325,7 +334,8 @@ def _whole_network(network: Callable, golden: Mapping, saved: Mapping) -> None:
         for stage, value in stages.items():
             found = any(_near(own, value) for own in values)
             _require(found, f"the scores are wrong. The first layer that differs is {stage}.")
-        _same("the features are right, but the scores", scores.eval(feed), golden["logits"])
+        hint = "the features are right, so look at dropout and the linear layer: the scores"
+        _same(hint, scores.eval(feed), golden["logits"])
     # With dropout on the features, a score's mean and variance follow from the output matrix.
     draws = scores.eval({input_x: golden["input_x"][:1].repeat(4000, 0), keep: 0.8})
     features = np.hstack([golden[f"pooled/{k}"][0] for k in (3, 4, 5)])
@@ -366,7 +376,7 @@ def _lesson_15(pooling: Callable, train_both: Callable) -> str:
     fair = a.settings == b.settings and np.array_equal(a.trained_on, b.trained_on)
     _require(fair, "the runs differ in their data, settings or seed, and not only in pooling.")
     differ = right[0] != right[1]
-    p_value = binomtest(right[0][differ].sum(), differ.sum()).pvalue
+    p_value = binomtest(right[0][differ].sum(), differ.sum() or 1).pvalue
     scores = f"The maximum scores {right[0].mean():.1%} and the average {right[1].mean():.1%}"
     verdict = "hardly chance" if p_value < 0.05 else "no proof that either is better"
     return f"{scores}. With p = {p_value:.2g}, that is {verdict}."

@@ -75,7 +75,7 @@ def starter(lesson: Lesson) -> str:
     text = f"Lesson {lesson.number}. {lesson.title}{task.source.removeprefix('## Exercise')}"
     return _STARTER.format(
         task="\n".join(f"# {line}".rstrip() for line in text.splitlines()),
-        code="".join(f"{IMPORTS}{cell.source}\n" for cell in code),
+        code="".join(f"{IMPORTS}{cell.source}\n" for cell in code) or "# Write here.\n",
         number=lesson.number,
     )
 
