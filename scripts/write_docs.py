@@ -57,7 +57,8 @@ def write_page(page: Path, only: str = "") -> None:
         )
 
     with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "tests").symlink_to(ROOT / "tests")
+        for folder in ("docs", "tests"):
+            Path(scratch, folder).symlink_to(ROOT / folder)
 
         def transcript(match: re.Match[str]) -> str:
             commands = re.findall(r"(?m)^\$ (.*)", match[2])
