@@ -109,13 +109,16 @@ def test_composed_and_decomposed_text_give_the_same_tokens(text):
     st.lists(st.text("abc \t\n.A", max_size=25), max_size=4),
     st.sampled_from(list(TOKENIZERS)),
     st.sampled_from([None, 0, 1]),
-    st.booleans(),
+    st.fixed_dictionaries(
+        dict.fromkeys(["pad_front", "cut_front", "lower"], st.booleans())
+        | {"pad_id": st.sampled_from([0, 2]), "split_at": st.sampled_from(["", ".c"])}
+    ),
 )
-def test_ids_match_tokens_place_by_place(texts, name, unknown_id, pad_front):
+def test_ids_match_tokens_place_by_place(texts, name, unknown_id, rules):
     words = ["<PAD>", "<UNK>", "a", "b", "ab", "."]
-    vocabulary = Vocabulary(words, name, 5, unknown_id, pad_front=pad_front)
+    vocabulary = Vocabulary(words, name, 5, unknown_id, function=str.split, **rules)
     for text, ids in zip(texts, vocabulary.encode(texts).ids, strict=True):
-        known = {"": 0, **vocabulary.index}
+        known = {"": rules["pad_id"], **vocabulary.index}
         assert ids.tolist() == [known.get(t, unknown_id) for t in vocabulary.tokens(text)]
 
 

@@ -19,8 +19,8 @@ _MARKS = {",": " , ", "!": " ! ", "(": r" \( ", ")": r" \) ", "?": r" \? "}
 # What tf.contrib.learn's VocabularyProcessor takes: HTML|Parser, Camel|Case, or a plain word.
 PROCESSOR_TOKEN = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z][a-z]+(?=[A-Z])|['\w\-]+")
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
-_LETTER = rf"[\w--{_UNSPACED}]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+_LETTER = rf"[\w--{UNSPACED}]"
 UNICODE_TOKEN = regex.compile(
     rf"{_LETTER}+?(?=n't\b)|n't\b|(?<=\w)'(?:s|ve|re|d|ll|m)\b|{_LETTER}+|\S", regex.VERSION1
 )
@@ -45,6 +45,7 @@ class Tokenizer(NamedTuple):
     pieces: Callable[[str], Sequence[str]] = str.split
 
 
+FUNCTION = "function"  # Stands for a user's own, which no file can hold.
 TOKENIZERS = {
     "unicode": Tokenizer(_unicode_tokens),
     "britz": Tokenizer(lambda piece: PROCESSOR_TOKEN.findall(clean(piece))),
@@ -56,7 +57,11 @@ TOKENIZERS = {
         lambda piece: [piece.strip()] if piece else [], lambda text: text.strip().split(" ")
     ),
     "characters": Tokenizer(list, list),
+    "spaces": Tokenizer(lambda piece: [piece]),
+    "keras": Tokenizer(lambda piece: [piece] if piece else [], lambda text: text.split(" ")),
+    FUNCTION: Tokenizer(lambda piece: [piece]),  # Enough to tell repeated texts.
 }
+LOWER_CASING = ("unicode", "britz", "kim", "kim-sst")
 
 
 class PieceCache[T](dict[str, list[T]]):

@@ -1,7 +1,7 @@
 """From texts to the matrix of ids that the graph takes."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import chain, islice
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from textcnn_v1.data.subwords import subwords
-from textcnn_v1.data.tokens import TOKENIZERS, PieceCache
+from textcnn_v1.data.tokens import FUNCTION, LOWER_CASING, TOKENIZERS, PieceCache
 from textcnn_v1.errors import TextCNNError
 
 log = logging.getLogger(__name__)
@@ -26,18 +26,26 @@ class Encoded(NamedTuple):
 
 @dataclass(frozen=True)
 class Vocabulary:
-    words: list[str] = field(repr=False)  # In id order. Id 0 pads.
+    words: list[str] = field(repr=False)  # In id order; "" where an id has no word.
     tokenizer: str  # A key of `TOKENIZERS`.
     length: int  # L
     unknown_id: int | None  # None drops unknown words.
     margin: int = 0  # Pads that come before every text.
-    pad_front: bool = False  # Pad and cut at the front, not at the end.
+    pad_front: bool = False  # Pad at the front, not at the end.
     subwords: bool = False  # Unknown words are split, as `subwords.py` says.
     own_words: int | None = field(default=None, compare=False)  # The rest are a vector file's.
+    # Only legacy models have the rest.
+    cut_front: bool | None = None  # None cuts on the side that is padded.
+    pad_id: int = 0
+    lower: bool = False  # Texts are lower-cased before the tokenizer sees them.
+    split_at: str = ""  # And then these characters become spaces.
+    function: Any = field(default=None, repr=False)  # From a text to its tokens, for `FUNCTION`.
 
     def __post_init__(self) -> None:
-        ids = 0 <= (self.unknown_id or 0) < len(self) and 0 <= (self.own_words or 0) <= len(self)
-        if not (ids and self.tokenizer in TOKENIZERS and 0 <= self.margin < self.length):
+        ids = all(0 <= i < len(self) for i in (self.unknown_id or 0, self.pad_id))
+        sizes = 0 <= (self.own_words or 0) <= len(self) and 0 <= self.margin < self.length
+        function = self.function is None or callable(self.function)
+        if not (ids and sizes and function and self.tokenizer in TOKENIZERS):
             raise TextCNNError("the text rules do not fit together")
 
     def __len__(self) -> int:
@@ -48,37 +56,89 @@ class Vocabulary:
         """The tokens of a text that are kept."""
         return self.length - self.margin
 
-    def as_dict(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+    @property
+    def cuts_front(self) -> bool:
+        return self.pad_front if self.cut_front is None else self.cut_front
 
-    __getstate__ = as_dict  # Pickles leave out the caches.
+    def rules(self) -> dict[str, Any]:
+        """How texts become ids, in the words of the options that state it."""
+        lower = self.lower or self.tokenizer in LOWER_CASING
+        return {
+            "tokenizer": self.tokenizer,
+            **({"subwords": True} if self.subwords else {}),
+            **({"split_at": self.split_at} if self.split_at else {}),
+            "case": "lower" if lower else "keep",
+            "unknown_id": "drop" if self.unknown_id is None else self.unknown_id,
+            "pad_id": self.pad_id,
+            **({"margin": self.margin} if self.margin else {}),
+            "pad": "front" if self.pad_front else "end",
+            "cut": "front" if self.cuts_front else "end",
+            "length": self.length,
+        }
+
+    def as_dict(self) -> dict[str, Any]:
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "function"}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickles leave out the caches."""
+        return self.as_dict() | {"function": self.function}
 
     @cached_property
     def index(self) -> dict[str, int]:
         return {word: i for i, word in enumerate(self.words)}
 
+    @cached_property
+    def _pieces(self) -> Callable[[str], Sequence[str]]:
+        own = self.tokenizer == FUNCTION
+        pieces = self._call_function if own else TOKENIZERS[self.tokenizer].pieces
+        if not (self.lower or self.split_at):
+            return pieces
+        lower, spaces = self.lower, dict.fromkeys(map(ord, self.split_at), " ")
+        return lambda text: pieces((text.lower() if lower else text).translate(spaces))
+
+    def _call_function(self, text: str) -> list[str]:
+        if self.function is None:
+            raise TextCNNError(
+                "This model's texts are split by a Python function, which no file can hold. "
+                "Pass it again, as in textcnn_v1.load(run, tokenizer=function)."
+            )
+        found = self.function(text)
+        if isinstance(found, Iterable) and not isinstance(found, str):
+            tokens = list(found)
+            if all(isinstance(token, str) for token in tokens):
+                return tokens
+        raise TextCNNError(f"`tokenizer` must give a list of strings, not {found!r:.60}.")
+
     def tokens_of(self, piece: str) -> list[str]:
         tokens = TOKENIZERS[self.tokenizer].tokens(piece)
         return subwords(tokens, self.index) if self.subwords else tokens
 
+    def splitter(self) -> Callable[[str], Iterator[str]]:
+        """A function from a text to all its tokens, known or not."""
+        return PieceCache(self._pieces, self.tokens_of)
+
     @cached_property
     def _ids_of(self) -> PieceCache[int]:
-        rules, index, unknown_id = TOKENIZERS[self.tokenizer], self.index, self.unknown_id
+        index, unknown_id = self.index, self.unknown_id
 
         def ids_of_piece(piece: str) -> list[int]:
             ids = (index.get(token, unknown_id) for token in self.tokens_of(piece))
             return [i for i in ids if i is not None]
 
-        return PieceCache(rules.pieces, ids_of_piece)
+        return PieceCache(self._pieces, ids_of_piece)
 
     def encode(self, texts: Sequence[str]) -> Encoded:
-        ids = np.zeros((len(texts), self.length), np.int32)
+        ids, pad = self._padding(len(texts), self.length), self.pad_id
         cut, unknown = np.zeros((2, len(texts)), bool)
+        blank = pad if self.unknown_id is None else self.unknown_id
         for start in range(0, len(texts), _CHUNK):
             rows = slice(start, start + _CHUNK)
             cut[rows] = self._fill(ids[rows, self.margin :], texts[rows])
-            unknown[rows] = ((ids[rows] == 0) | (ids[rows] == (self.unknown_id or 0))).all(axis=1)
+            unknown[rows] = ((ids[rows] == pad) | (ids[rows] == blank)).all(axis=1)
         return Encoded(ids, cut, unknown)
+
+    def _padding(self, *shape: int) -> np.ndarray:
+        return np.full(shape, self.pad_id, np.int32) if self.pad_id else np.zeros(shape, np.int32)
 
     def note(self, texts: int, cut: int, unknown: int) -> None:
         """Say what `encode` found."""
@@ -93,21 +153,24 @@ class Vocabulary:
         """Write the texts into `ids` and say which were cut."""
         room, ids_of = ids.shape[1], self._ids_of
         # One id more than fits shows that a text was cut.
-        if self.pad_front:
+        if backwards := self.cuts_front:
             rows = [list(ids_of(text))[: -room - 2 : -1] for text in texts]
         else:
             rows = [list(islice(ids_of(text), room + 1)) for text in texts]
         sizes = np.fromiter(map(len, rows), int, len(rows))
-        padded = np.zeros((len(rows), room + 1), np.int32)
-        padded[np.arange(room + 1) < sizes[:, None]] = np.fromiter(chain(*rows), np.int32)
-        ids[:] = padded[:, room - 1 :: -1] if self.pad_front else padded[:, :room]
+        padded, filled = self._padding(len(rows), room + 1), np.arange(room + 1) < sizes[:, None]
+        padded[filled] = np.fromiter(chain(*rows), np.int32)
+        kept = np.s_[:, room - 1 :: -1] if backwards else np.s_[:, :room]
+        if backwards == self.pad_front:
+            ids[:] = padded[kept]
+        else:  # The tokens move to the other side.
+            ids[filled[kept][:, ::-1]] = padded[kept][filled[kept]]
         return sizes > room
 
     def tokens(self, text: str) -> list[str]:
         """The token at each of the L positions; padding is an empty string."""
-        tokens = PieceCache(TOKENIZERS[self.tokenizer].pieces, self.tokens_of)(text)
+        tokens = self.splitter()(text)
         kept = [t for t in tokens if self.unknown_id is not None or t in self.index]
-        padding = [""] * self.length
-        if self.pad_front:
-            return (padding + kept)[-self.length :]
-        return (padding[: self.margin] + kept + padding)[: self.length]
+        kept = kept[-self.room :] if self.cuts_front else kept[: self.room]
+        padding = [""] * (self.room - len(kept))
+        return [""] * self.margin + (padding + kept if self.pad_front else kept + padding)
