@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 
 import pytest
 from hypothesis import example, given
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 import textcnn_v1
 from tests.shared import GOLDEN, TINY
 from textcnn_v1.data.offsets import offsets
-from textcnn_v1.data.tokens import TOKENIZERS
+from textcnn_v1.data.tokens import FUNCTION, TOKENIZERS
 from textcnn_v1.data.vocabulary import Vocabulary
 
 TEXTS = ["the staff were wonderful but the room was dirty", "", "qqq", "good " * 500]
@@ -48,10 +49,23 @@ def test_tokens_are_found_as_they_were_typed(rules, text, typed):
     assert [text[start:end] for start, end in spans] == typed and unread is None
 
 
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"tokenizer": "spaces", "lower": True, "split_at": "/"},
+        {"tokenizer": FUNCTION, "function": lambda text: text.replace("/", " ").split()},
+    ],
+)
+def test_a_legacy_models_tokens_are_found_too(rules):
+    vocabulary = Vocabulary(["<pad>"], length=2, unknown_id=0, cut_front=True, **rules)
+    assert offsets(vocabulary, "One Two/Three") == ([(4, 7), (8, 13)], (0, 4))
+
+
 @example("a \t b c", "brightmart", False, False)
 @given(st.text(max_size=12), st.sampled_from(list(TOKENIZERS)), st.booleans(), st.booleans())
 def test_each_token_has_a_span_in_order(text, rules, front, drop):
     vocabulary = Vocabulary(["<pad>", "<unk>", "0"], rules, 3, None if drop else 1, 0, front)
+    vocabulary = replace(vocabulary, function=str.split if rules == FUNCTION else None)
     spans, unread = offsets(vocabulary, text)
     assert len(spans) == sum(map(bool, vocabulary.tokens(text))) and spans == sorted(spans)
     assert bool(unread) == vocabulary.encode([text]).cut[0]

@@ -22,18 +22,20 @@ _CHARACTER = regex.compile(r"\X")  # As a reader sees one: a letter with its acc
 def offsets(vocabulary: Vocabulary, text: str) -> tuple[list[Span], Span | None]:
     """The span of each token that the model reads, and of the part that was cut off."""
     room, spans, unread = vocabulary.room, _spans(vocabulary, text), None
-    found = list(spans if vocabulary.pad_front else islice(spans, room + 1))
+    found = list(spans if vocabulary.cuts_front else islice(spans, room + 1))
     if len(found) > room:
-        found = found[-room:] if vocabulary.pad_front else found[:room]
-        unread = (0, found[0][1][0]) if vocabulary.pad_front else (found[-1][1][1], len(text))
+        found = found[-room:] if vocabulary.cuts_front else found[:room]
+        unread = (0, found[0][1][0]) if vocabulary.cuts_front else (found[-1][1][1], len(text))
     return [span for token, span in found if token], unread  # brightmart's rule has blank tokens.
 
 
 def _spans(vocabulary: Vocabulary, text: str) -> Iterator[tuple[str, Span]]:
-    at = 0
-    for piece in TOKENIZERS[vocabulary.tokenizer].pieces(text):
+    at, split = 0, TOKENIZERS[vocabulary.tokenizer].pieces
+    # These rules change a text before they split it, so its pieces are not as typed.
+    rewritten = vocabulary.lower or vocabulary.split_at or vocabulary.function
+    for piece in [text] if rewritten else split(text):
         at = text.index(piece, at)
-        tokens = vocabulary.tokens_of(piece)
+        tokens = list(vocabulary.splitter()(text)) if rewritten else vocabulary.tokens_of(piece)
         for token, (start, end) in zip(tokens, _in_piece(piece, tokens), strict=True):
             if vocabulary.unknown_id is not None or token in vocabulary.index:
                 yield token, (at + start, at + end)

@@ -24,7 +24,7 @@ _PROBES = [
 
 def tokenizer_json(vocabulary: Vocabulary) -> str | None:
     """None for rules that the library cannot follow, such as dropping unknown words."""
-    if not (rules := _rules(vocabulary)) or vocabulary.unknown_id is None:
+    if not (rules := _rules(vocabulary)) or vocabulary.unknown_id is None or vocabulary.split_at:
         return None
     index, unknown = vocabulary.index, vocabulary.words[vocabulary.unknown_id]
     tokenizer = Tokenizer(
@@ -37,13 +37,14 @@ def tokenizer_json(vocabulary: Vocabulary) -> str | None:
         if vocabulary.subwords
         else models.WordLevel(index, unk_token=unknown)
     )
-    tokenizer.normalizer = Sequence(rules[0])
+    tokenizer.normalizer = Sequence([*(_lower_case() if vocabulary.lower else []), *rules[0]])
     tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(rules[1]), "removed", invert=True)
     if vocabulary.margin:
         template: list[dict] = [{"ids": [0] * vocabulary.margin}, {"seq": "A"}]
         tokenizer.post_processor = processors.TemplateProcessing(template)
     side: Literal["left", "right"] = "left" if vocabulary.pad_front else "right"
-    tokenizer.padding = Padding(direction=side, pad_id=0, length=vocabulary.length)
+    tokenizer.padding = Padding(direction=side, pad_id=vocabulary.pad_id, length=vocabulary.length)
+    side = "left" if vocabulary.cuts_front else "right"
     tokenizer.truncation = Truncation(max_length=vocabulary.length, direction=side)
 
     with tempfile.TemporaryDirectory() as folder:
@@ -60,7 +61,7 @@ def _rules(vocabulary: Vocabulary) -> tuple[list[Normalizer], str] | None:
     match vocabulary.tokenizer:
         case "unicode":
             steps = [_replace(f"[{_SPACE}]", " "), _replace(tokens.INVISIBLE.pattern, ""), NFKC()]
-            steps += [_replace(_FINAL_SIGMA, "ς"), Lowercase(), Replace("\u2019", "'")]
+            steps += [*_lower_case(), Replace("\u2019", "'")]
             return steps, _han_pairs(vocabulary) + tokens.UNICODE_TOKEN.pattern
         case "britz":  # The marks that `clean` sets apart are no tokens here.
             clitics = f"(?={tokens.SPACED_OUT.pattern})"
@@ -81,6 +82,10 @@ def _han_pairs(vocabulary: Vocabulary) -> str:
         seconds[first] += second
     pairs = "|".join(f"{first}[{others}]" for first, others in seconds.items())
     return f"(?:{pairs})|" if pairs and vocabulary.subwords else ""
+
+
+def _lower_case() -> list[Normalizer]:
+    return [_replace(_FINAL_SIGMA, "ς"), Lowercase()]
 
 
 def _replace(pattern: str, content: str) -> Normalizer:
