@@ -14,6 +14,8 @@ MOST_CONFUSION_LABELS = 2000
 def probabilities(logits: np.ndarray, multi_label: bool) -> np.ndarray:
     if multi_label:
         return np.exp(-np.logaddexp(0, -logits))
+    if logits.shape[1] == 1:  # A single sigmoid, which is the second of two classes.
+        logits = np.pad(logits, [(0, 0), (1, 0)])
     powers = np.exp(logits - logits.max(axis=1, keepdims=True))
     return powers / powers.sum(axis=1, keepdims=True)
 
