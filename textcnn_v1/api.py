@@ -9,7 +9,7 @@ from textcnn_v1.classifier import Classifier
 from textcnn_v1.data.arguments import as_examples
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.errors import TextCNNError, check_tensorflow
-from textcnn_v1.legacy.vocabularies import Hints
+from textcnn_v1.legacy.hints import NO_HINTS, Hints
 from textcnn_v1.loading import open_model
 
 type AnyPath = str | PathLike[str]
@@ -53,16 +53,19 @@ def load(
     *,
     vocab: AnyPath | None = None,
     labels: AnyPath | Sequence[str] | None = None,
-    vocab_encoding: str | None = None,
     engine: str = "fast",
+    **options: Any,
 ) -> Classifier:
-    """Open a run folder, ours or legacy, its checkpoints folder or one checkpoint's prefix.
+    """Open a run or an export of ours, or a legacy model in any of its forms.
 
-    For a legacy run, `vocab` names a vocabulary that lies elsewhere, and `labels` gives the
-    classes' names in column order, or a file of them.
+    For a legacy model, `vocab` names a vocabulary that lies elsewhere, and `labels` gives the
+    classes' names in column order, or a file of them. `options` state what its files do not, such
+    as `tokenizer`, `pad` or `output`: see `textcnn_v1.legacy.hints.Hints`.
     """
+    if unknown := options.keys() - vars(NO_HINTS).keys():
+        raise TextCNNError(f"There is no option called {min(unknown)!r}.")
     names = str(labels) if isinstance(labels, PathLike) else labels
-    hints = Hints(None if vocab is None else _path(vocab), names, vocab_encoding)
+    hints = Hints(None if vocab is None else _path(vocab), names, **options)
     return Classifier(open_model(_path(run), hints), engine)
 
 

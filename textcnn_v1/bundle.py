@@ -49,6 +49,14 @@ class SavedGraph:
     weights: Arrays = field(default_factory=dict, repr=False)  # If its names are not the bundle's.
 
 
+@dataclass(frozen=True)
+class Rule:
+    """One of a legacy model's text rules, and what tells it."""
+
+    value: str | int | None  # None while nothing does.
+    origin: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Bundle:
     # Text rules. Without them the model takes ids, and refuses text.
@@ -69,13 +77,15 @@ class Bundle:
 
     # Its origin, which no prediction depends on.
     family: str = OURS
+    form: str | None = None  # Of a legacy model's files.
+    rules: dict[str, Rule] = field(default_factory=dict)  # By the option that states each.
     settings: Config  # Those of its training; for a legacy model, its family's.
     step: int | None = None
     columns: Columns = field(default_factory=Columns)  # Of the table that it was trained on.
     trained_on: np.ndarray = field(
         default_factory=no_texts, repr=False
     )  # Hashes, if they are known.
-    prefix: Path | None = None  # Of its checkpoint.
+    prefix: Path | None = None  # Of its checkpoint; or else the model's file.
     checkpoint_crc: int | None = None
     # What was met on the way to these values, so that nobody has to read or run it again.
     saved: Arrays = field(default_factory=dict, repr=False)  # The checkpoint's variables.
@@ -137,6 +147,7 @@ def write_bundle(model: Bundle, folder: Path, whole: bool = True) -> None:
     graph = {key: getattr(model.graph, key) for key in ("input_x", "layers", "feed")}
     stated = {FORMAT_KEY: FORMAT, **{key: getattr(model, key) for key in _STATED}}
     stated |= {"takes_text": bool(model.vocabulary), "fit": model.fit.name, "graph": graph}
+    stated |= {"rules": {name: asdict(rule) for name, rule in model.rules.items()}}
     configs = {"config": asdict(model.config), "settings": asdict(model.settings.portable())}
     write_json(folder / "bundle.json", stated | configs)
 
@@ -152,7 +163,7 @@ def read_bundle(folder: Path) -> Bundle:
     stated = read_versioned(path := folder / "bundle.json")
     values = {key: stated.get(key, ...) for key in (*_STATED, "config", "settings", "graph")}
     fit = Fit.__members__.get(checked(stated.get("fit"), str, path), ...)
-    model = checked(values | {"fit": fit}, Bundle, path)
+    model = checked(values | {"fit": fit, "rules": stated.get("rules", {})}, Bundle, path)
     takes_text = checked(stated.get("takes_text"), bool, path)
     vocabulary = read_json(folder / "vocabulary.json", Vocabulary) if takes_text else None
     if not (model.graph and is_file(folder / GRAPH_FILE)):

@@ -98,8 +98,8 @@ def _rule_differences(a: Bundle, b: Bundle) -> dict[str, list]:
     if not (a.vocabulary and b.vocabulary):
         takes = [model.vocabulary is not None for model in (a, b)]
         return {"takes_text": takes} if any(takes) else {}
-    rules = ("tokenizer", "unknown_id", "margin", "pad_front")
-    pairs = {key: [getattr(model.vocabulary, key) for model in (a, b)] for key in rules}
+    first, second = a.vocabulary.rules(), b.vocabulary.rules()
+    pairs = {key: [first.get(key), second.get(key)] for key in first | second if key != "length"}
     return {key: [x, y] for key, (x, y) in pairs.items() if x != y}
 
 

@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from textcnn_v1 import metrics
-from textcnn_v1.bundle import OURS, Bundle, Fit
+from textcnn_v1.bundle import OURS, Bundle, Fit, Rule
 from textcnn_v1.classifier import session_predictor
 from textcnn_v1.config import INTERFACE, NETWORK
 from textcnn_v1.runs.checkpoints import saved_variables
@@ -23,6 +24,7 @@ def describe(model: Bundle) -> dict[str, Any]:
     known = INTERFACE if model.fit is Fit.FOREIGN else NETWORK
     return {
         "checkpoint": str(model.prefix),
+        "form": model.form,
         "family": model.family,
         "preset": model.settings.preset if model.family == OURS else None,
         "runs_on": model.fit.value,
@@ -32,9 +34,15 @@ def describe(model: Bundle) -> dict[str, Any]:
         **{key: getattr(config, key) for key in known},
         "labels": list(model.labels),
         "tokenizer": model.vocabulary and model.vocabulary.tokenizer,
+        "text_rules": {name: asdict(rule) for name, rule in _rules(model).items()},
         "variables": [_summary(name, value) for name, value in saved.items()],
         "faults": list(_faults(model, saved)),
     }
+
+
+def _rules(model: Bundle) -> dict[str, Rule]:
+    own = model.vocabulary.rules() if model.vocabulary else {}
+    return model.rules or {name: Rule(value, "its training") for name, value in own.items()}
 
 
 def _summary(name: str, value: np.ndarray) -> dict[str, Any]:
@@ -61,8 +69,7 @@ def _faults(model: Bundle, saved: Mapping[str, np.ndarray]) -> Iterator[str]:
     if model.vocabulary_fault:
         yield model.vocabulary_fault
     if model.any_length:
-        length = model.config.sequence_length
-        yield f"Nothing records the sequence length. Texts are cut to {length}."
+        yield "Nothing records the sequence length. The one shown is a guess."
 
 
 def _initial_share(model: Bundle, saved: Mapping[str, np.ndarray]) -> float:
@@ -90,6 +97,7 @@ def trace(model: Bundle, text: str) -> dict[str, Any]:
         "text": text,
         "tokens": vocabulary.tokens(text),
         "ids": ids[0].tolist(),
+        "pad_id": vocabulary.pad_id,
         "tensors": [
             {"layer": layer, **_summary(tensor, values[layer])} for layer, tensor in tensors.items()
         ],

@@ -6,17 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from textcnn_v1.bundle import GRAPH_FILE, Bundle, read_bundle
-from textcnn_v1.errors import EXPORT_ONCE, check_tensorflow
+from textcnn_v1.data.tokens import FUNCTION
+from textcnn_v1.errors import EXPORT_ONCE, TextCNNError, check_tensorflow
 from textcnn_v1.files import exists, is_dir, is_file, unreadable
 from textcnn_v1.legacy import discovery
-from textcnn_v1.legacy.vocabularies import Hints, find_words, with_labels, with_words
+from textcnn_v1.legacy.hints import NO_HINTS, Hints
+from textcnn_v1.legacy.vocabularies import find_words, with_labels, with_words
 from textcnn_v1.runs.checkpoints import at_checkpoint
 from textcnn_v1.runs.folder import RunFolder, is_ours
 from textcnn_v1.runs.migration import old_export
 
 log = logging.getLogger(__name__)
 
-NO_HINTS = Hints()
 _PARTS = ("checkpoints", "summaries", "assets", "variables")  # Of our runs and exports.
 
 
@@ -28,12 +29,12 @@ def open_model(path: Path, hints: Hints = NO_HINTS) -> Bundle:
         prefix = discovery.find_prefix(path) if names_one or not home else None
         home = home or (prefix and _home(prefix))
         if home and (run := RunFolder(home)).exists():
-            if hints != NO_HINTS:
-                log.warning(f"{home} has its own vocabulary and labels, and those are used.")
-            return run.load(prefix if names_one else None)
+            return _with_own_rules(run.load(prefix if names_one else None), home, hints)
         if home and (model := _open_export(home, prefix)):
             if hints.vocab:
-                model = with_words(model, find_words([], model.config.vocab_size, hints))
+                model = with_words(model, find_words([], model.config.vocab_size, hints), hints)
+            else:
+                model = _with_own_rules(model, home, replace(hints, labels=None))
             return with_labels(model, [], None, hints) if hints.labels is not None else model
         check_tensorflow(f"The legacy model {path}", EXPORT_ONCE)
         from textcnn_v1.legacy.opening import open_legacy
@@ -41,6 +42,20 @@ def open_model(path: Path, hints: Hints = NO_HINTS) -> Bundle:
         return open_legacy(prefix or discovery.find_prefix(path), path, hints)
     except OSError as error:
         raise unreadable(error.filename or path, error) from None
+
+
+def _with_own_rules(model: Bundle, home: Path, hints: Hints) -> Bundle:
+    """All that a model of ours can lack is a tokenizer that was a Python function."""
+    if hints.input or hints.output:
+        raise TextCNNError(
+            f"`input` and `output` name a legacy graph's tensors; {home} needs none."
+        )
+    if (words := model.vocabulary) and words.tokenizer == FUNCTION and callable(hints.tokenizer):
+        model = replace(model, vocabulary=replace(words, function=hints.tokenizer))
+        hints = replace(hints, tokenizer=None)
+    if given := [f"`{name}`" for name, value in vars(hints).items() if value is not None]:
+        log.warning(f"{home} has its own vocabulary and labels, and ignores {', '.join(given)}.")
+    return model
 
 
 def _home(path: Path) -> Path | None:

@@ -36,7 +36,8 @@ def test_golden_checkpoints_give_their_logits_and_ids(case):
 )
 def test_wild_checkpoints_give_their_logits(case):
     facts = json.loads((WILD / case / "expected.json").read_text(encoding="utf-8"))
-    with textcnn_v1.load(WILD / case / facts["checkpoint"]) as model:
+    rules = {"tokenizer": "britz-uncleaned", "case": "keep"} if case == "britz-korean" else {}
+    with textcnn_v1.load(WILD / case / facts["checkpoint"], **rules) as model:
         assert model.stored.fit is (Fit.VERIFIED if case.startswith("britz") else Fit.FOREIGN)
         np.testing.assert_allclose(model.logits(facts["input_ids"]), facts["logits"], 0, 1e-4)
         for text, ids in zip(facts.get("texts", []), facts.get("text_ids", []), strict=True):
@@ -152,10 +153,10 @@ def test_init_from_goes_on_with_adams_state(tmp_path, case):
     new = textcnn_v1.train(facts["texts"], labels, out, init_from=GOLDEN / case, steps=1)
     before, after = old.stored.weights | old.stored.slots, last_weights(out)
     assert after["beta2_power"] == pytest.approx(before["beta2_power"] * 0.999)
-    assert new.vocabulary == old.vocabulary
+    assert new.vocabulary.words[: len(old.vocabulary)] == old.vocabulary.words
     slots = [name for name in after if name.endswith("/Adam_1")]
     assert len(slots) >= 9
     for slot in slots:
-        assert (after[slot] >= 0.998 * before[slot]).all() and before[slot].any()
-        weight = slot.removesuffix("/Adam_1")
-        assert 0 < np.abs(after[weight] - before[weight]).max() < 0.02
+        weight, rows = slot.removesuffix("/Adam_1"), slice(len(before[slot]))
+        assert (after[slot][rows] >= 0.998 * before[slot]).all() and before[slot].any()
+        assert 0 < np.abs(after[weight][rows] - before[weight]).max() < 0.02

@@ -121,7 +121,7 @@ def test_a_vocabulary_of_the_wrong_size_is_a_fault(run, cli):
 def test_our_pickle_reads_back(tmp_path_factory, words, length):
     path = tmp_path_factory.getbasetemp() / "vocab"
     path.write_bytes(processor_pickle(words, length))
-    assert read_word_list(path, None)[:3] == (words, "britz", length)
+    assert read_word_list(path, None)[:3] == (words, "processor", length)
 
 
 @given(st.data())

@@ -1,10 +1,12 @@
-"""Show a checkpoint's family, sizes, variables and faults, or trace a text through it."""
+"""Show a model's family, sizes, text rules, variables and faults, or trace a text through it."""
 
 import argparse
 from typing import Any
 
 from textcnn_v1.cli import options
 from textcnn_v1.cli.output import print_json, print_table, say
+
+_SHOWN_OTHERWISE = ("text_rules", "variables", "faults", "rebuilt", "verified")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,12 +33,16 @@ def _figures(entry: dict[str, Any]) -> list[str]:
 def _print_description(report: dict[str, Any]) -> None:
     facts = {**report, "tokenizer": report["tokenizer"] or "none, so it takes ids and not text"}
     for key, value in facts.items():
-        if key not in ("variables", "faults", "rebuilt", "verified") and value is not None:
+        if key not in _SHOWN_OTHERWISE and value is not None:
             if isinstance(value, list | tuple):
                 value = ", ".join(map(str, value[:20])) + (", ..." if value[20:] else "")
             shown = {True: "yes", False: "no"}[value] if isinstance(value, bool) else value
             say(f"{key.replace('_', ' '):<17}{shown}")
     say()
+    if rules := report["text_rules"].items():
+        rows = ([k, "?" if r["value"] is None else r["value"], r["origin"]] for k, r in rules)
+        print_table(["text rule", "value", "from"], rows)
+        say()
     print_table(["variable", "shape", "min", "max"], map(_figures, report["variables"]))
     say()
     for line in [f"Fault: {fault}" for fault in report["faults"]] or ["No faults found."]:
@@ -47,7 +53,7 @@ def _print_trace(report: dict[str, Any]) -> None:
     pairs = [(token, i) for token, i in zip(report["tokens"], report["ids"], strict=True) if token]
     say("tokens  " + " ".join(f"{token:<{len(str(i))}}" for token, i in pairs).rstrip())
     say("ids     " + " ".join(f"{i:<{len(token)}}" for token, i in pairs).rstrip())
-    say(f"padded with id 0 to {len(report['ids'])}")
+    say(f"padded with id {report['pad_id']} to {len(report['ids'])}")
     say()
     rows = [[tensor["layer"], *_figures(tensor)] for tensor in report["tensors"]]
     print_table(["layer", "tensor", "shape", "min", "max"], rows)

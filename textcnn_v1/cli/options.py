@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 from textcnn_v1.config import CHOICES, ENGINES, PRESETS, Config
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.files import is_dir
+from textcnn_v1.legacy.hints import HINT_CHOICES, Hints
 
 if TYPE_CHECKING:
     from textcnn_v1.bundle import Bundle
     from textcnn_v1.experiments.sweep import Sweep
 
-RUN_HELP = "a run folder (ours or a legacy one), its checkpoints folder, or a checkpoint prefix"
+RUN_HELP = "a run or an export of ours; or a legacy run, checkpoint, SavedModel, .pb or .h5 file"
 
 
 def count(text: str) -> int:
@@ -73,26 +74,46 @@ def add_run(parser: argparse.ArgumentParser) -> None:
     add_legacy(parser)
 
 
+def _whole_or_word(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text  # `Hints` says what else is allowed.
+
+
+_ID = {"type": _whole_or_word, "metavar": "N"}
+_HINTS: dict[str, dict[str, Any]] = {
+    "vocab": {"type": Path, "metavar": "FILE", "help": "a vocabulary that lies elsewhere"},
+    "vocab_encoding": {"metavar": "NAME", "help": "of a word or label list that is not UTF-8"},
+    "labels": {"metavar": "A,B|FILE", "help": "the classes' names in column order, or a list"},
+    "input": {"metavar": "TENSOR", "help": "the graph's ids"},
+    "output": {"metavar": "TENSOR", "help": "the graph's scores"},
+    "tokenizer": {"metavar": "NAME", "help": "spaces, characters, britz, keras, and others"},
+    "split_at": {"metavar": "CHARS", "help": "characters that count as spaces"},
+    "case": {"help": "whether texts are lower-cased"},
+    "id_offset": {**_ID, "help": "is added to each word's id, or to its line counted from 0"},
+    "repeats": {"help": "whether a word that is listed again takes up an id"},
+    "unknown_id": {**_ID, "metavar": "N|drop", "help": "for words that the vocabulary lacks"},
+    "pad_id": {**_ID, "help": "fills up short texts"},
+    "pad": {"help": "where short texts are filled up"},
+    "cut": {"help": "where long texts lose their tokens"},
+    "length": {**_ID, "help": "ids in a row, if the graph does not say"},
+}
+
+
 def add_legacy(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("legacy checkpoints")
-    group.add_argument(
-        "--vocab", type=Path, metavar="FILE", help="a vocabulary that lies elsewhere"
-    )
-    group.add_argument(
-        "--vocab-encoding", metavar="NAME", help="of a word or label list that is not UTF-8"
-    )
-    group.add_argument(
-        "--labels", metavar="A,B|FILE", help="the classes' names in column order, or a list of them"
-    )
+    group = parser.add_argument_group("legacy models, where a message asks for it")
+    for name, details in _HINTS.items():
+        group.add_argument(f"--{name.replace('_', '-')}", choices=HINT_CHOICES.get(name), **details)
 
 
-def open_run(args: argparse.Namespace, path: Path) -> Bundle:
+def hints(args: argparse.Namespace) -> Hints:
+    return Hints(**{name: getattr(args, name) for name in _HINTS})
+
+
+def open_run(args: argparse.Namespace, path: Path, given: Hints | None = None) -> Bundle:
     if not is_dir(path.parent):  # Said before the wait for TensorFlow.
         raise TextCNNError(f"There is no run or checkpoint at {path}.")
-    from textcnn_v1.legacy.vocabularies import Hints
     from textcnn_v1.loading import open_model
 
-    return open_model(path, Hints(args.vocab, args.labels, args.vocab_encoding))
+    return open_model(path, given or hints(args))
 
 
 def add_sweep(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,8 @@ from textcnn_v1.config import Config, Network
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.graph.forms import matches_numpy, probe_ids
 from textcnn_v1.legacy import discovery, families, saved_graphs
-from textcnn_v1.legacy.vocabularies import Hints, find_words, with_labels, with_words
+from textcnn_v1.legacy.hints import Hints
+from textcnn_v1.legacy.vocabularies import find_words, with_labels, with_words
 from textcnn_v1.limits import check_limits
 from textcnn_v1.names import NAMES
 from textcnn_v1.runs.checkpoints import read_checkpoint
@@ -34,7 +35,7 @@ def open_legacy(prefix: Path, given: Path, hints: Hints) -> Bundle:
         words = find_words(discovery.nearby_files(prefix, given), vocab_size, hints)
     except TextCNNError as error:  # The model still takes ids, and can be inspected.
         fault = str(error)
-    known_length = (survey and survey.length) or (words and words.length)
+    known_length = (survey and survey.length) or hints.length or (words and words.length)
     length = known_length or USUAL_LENGTH
     check_limits(saved_graphs.sizes_only(length, vocab_size))
 
@@ -44,7 +45,7 @@ def open_legacy(prefix: Path, given: Path, hints: Hints) -> Bundle:
     model = replace(model, family=families.family_of(saved), step=_step(saved, prefix), saved=saved)
     model = replace(model, prefix=prefix, any_length=not known_length, vocabulary_fault=fault)
     return with_labels(
-        with_words(model, words), discovery.nearby_files(prefix, given), words, hints
+        with_words(model, words, hints), discovery.nearby_files(prefix, given), words, hints
     )
 
 

@@ -14,6 +14,7 @@ _PACKAGE = "tensorflow.contrib.learn.python.learn.preprocessing"
 _PROCESSOR = (f"{_PACKAGE}.text", "VocabularyProcessor")
 _TOKENIZER = (f"{_PACKAGE}.text", "tokenizer")
 _VOCABULARY = (f"{_PACKAGE}.categorical_vocabulary", "CategoricalVocabulary")
+PROCESSOR_RULES = {"unknown_id": 0, "pad_id": 0, "pad": "end", "cut": "end"}
 
 
 class Inert:
@@ -27,8 +28,14 @@ def _new_dict(*_: object) -> dict:
     return {}
 
 
+_KERAS = """
+    keras_preprocessing keras.preprocessing keras.src.preprocessing keras.src.legacy.preprocessing
+    tf_keras.src.preprocessing tensorflow.python.keras.preprocessing
+    tensorflow.python.keras._impl.keras.preprocessing
+""".split()  # Where its Tokenizer has lived.
 _ALLOWED: dict[tuple[str, str], Any] = {
     **dict.fromkeys([_PROCESSOR, _TOKENIZER, _VOCABULARY], Inert),
+    **{(f"{package}.text", "Tokenizer"): Inert for package in _KERAS},
     **{
         (module, name): Inert
         for module in ("builtins", "__builtin__")
@@ -42,11 +49,18 @@ _ALLOWED: dict[tuple[str, str], Any] = {
 
 class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
-        if (module, name) not in _ALLOWED:
-            raise pickle.UnpicklingError(f"it names {module}.{name}, and pickled code is never run")
-        allowed = _ALLOWED[module, name]
+        def refuse(*_: object) -> None:
+            raise pickle.UnpicklingError(f"it calls {module}.{name}, and pickled code is never run")
+
         # A pickle can set attributes on whatever it names, so it gets throwaway copies.
+        if (module, name) not in _ALLOWED:  # To name one is no harm: forks name their tokenizer.
+            return type("Foreign", (), {"__new__": refuse})
+        allowed = _ALLOWED[module, name]
         return type(name, (Inert,), {}) if allowed is Inert else lambda *a: allowed(*a)
+
+
+def is_standard_tokenizer(value: Any) -> bool:
+    return isinstance(value, type) and value.__name__ == _TOKENIZER[1]
 
 
 def read_pickle(path: Path) -> Any:
