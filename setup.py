@@ -8,6 +8,7 @@ VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "textcnn_v1/__init__.py").
 # TensorFlow has no build for Python 3.15 yet. There the package predicts, and does not train.
 HAS_TENSORFLOW = "python_version < '3.15'"
 DASK, SPACY = "dask[distributed]>=2027.1.0", "spacy>=3.8.21"
+KERAS = "tf-keras>=2.22.0"
 ONNX = ["onnx>=1.24.0", "onnxruntime>=1.32.0", "tf2onnx>=1.17.0", "tokenizers>=1.0.1"]
 
 setup(
@@ -48,12 +49,14 @@ setup(
     ],
     extras_require={
         "dask": [DASK],
+        "keras": [KERAS],
         "onnx": ONNX,
         "spacy": [SPACY],
         "tensorboard": ["tensorboard>=2.22.0"],
         "benchmark": [*ONNX, "fasttext>=0.9.3", "torch>=2.16.0"],
         "test": [
             DASK,
+            KERAS,
             SPACY,
             *ONNX,
             "hypothesis>=6.179.0",

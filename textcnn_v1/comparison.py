@@ -15,7 +15,7 @@ from textcnn_v1.errors import TextCNNError
 from textcnn_v1.files import is_file
 from textcnn_v1.graph.forms import difference, layer_differences, probe_ids
 from textcnn_v1.graph.saved import literal_graph
-from textcnn_v1.legacy import saved_graphs
+from textcnn_v1.legacy import saved_graphs, saver
 from textcnn_v1.legacy.discovery import meta_file
 from textcnn_v1.names import NAMES, weight_shapes
 from textcnn_v1.predict import Predictor
@@ -36,7 +36,9 @@ def compare_forms(model: Bundle, tolerance: float) -> Report:
     if model.graph:
         saved = model.probed or _layers(model, ids)
     else:
-        saved = saved_graphs.switch_off(saved_graphs.survey(meta, model.saved), ids.shape[1])[1]
+        saved = saved_graphs.switch_off(
+            saved_graphs.survey(saver.read(model.prefix)), ids.shape[1]
+        )[1]
     ours = {
         "literal": _layers(replace(model, graph=literal_graph(config)[0]), ids),
         "fast": Predictor(config, model.weights).layers(ids),

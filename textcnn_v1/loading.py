@@ -28,9 +28,10 @@ def open_model(path: Path, hints: Hints = NO_HINTS) -> Bundle:
         names_one = not is_dir(path) and (discovery.SUFFIX.search(path.name) or not exists(path))
         prefix = discovery.find_prefix(path) if names_one or not home else None
         home = home or (prefix and _home(prefix))
+        checkpoint = None if prefix and discovery.is_model_file(prefix) else prefix
         if home and (run := RunFolder(home)).exists():
             return _with_own_rules(run.load(prefix if names_one else None), home, hints)
-        if home and (model := _open_export(home, prefix)):
+        if home and (model := _open_export(home, checkpoint)):
             if hints.vocab:
                 model = with_words(model, find_words([], model.config.vocab_size, hints), hints)
             else:

@@ -1,4 +1,4 @@
-"""A .meta file, cut down to the pure ops between its ids and its logits."""
+"""A saved graph, cut down to the pure ops between its ids and its logits."""
 
 import math
 from collections import defaultdict
@@ -27,7 +27,8 @@ _COMPUTING_OPS = """
     FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3 RandomUniform
     Relu Relu6 LeakyRelu Elu Selu Softplus Softsign Tanh Sigmoid Softmax LogSoftmax
     Sin Cos Log1p Expm1 Erfc Cumsum ArgMax ArgMin Any All Where GatherNd MirrorPad BatchMatMulV3
-    Round Ceil MulNoNan L2Loss RandomStandardNormal
+    Round Ceil MulNoNan L2Loss RandomStandardNormal CheckNumerics EnsureShape Snapshot Unique
+    DynamicPartition DynamicStitch ParallelDynamicStitch
 """
 PURE_OPS = {*VARIABLE_OPS, *PLACEHOLDER_OPS, *_COMPUTING_OPS.split()}
 
@@ -60,10 +61,19 @@ class Nodes:
     def after(self, node: tf.NodeDef) -> list[tf.NodeDef]:
         return _reach([node], self.readers)
 
+    def before(self, *nodes: tf.NodeDef) -> list[tf.NodeDef]:
+        return _reach(nodes, self.inputs)
+
     def origin(self, node: tf.NodeDef, through: Iterable[str]) -> tf.NodeDef:
         """Step back along first inputs, past ops of the given kinds."""
+        return self.origin_tensor(node.name, through)[0]
+
+    def origin_tensor(self, tensor: str, through: Iterable[str]) -> tuple[tf.NodeDef, int]:
+        """As `origin`, with the number of that node's output."""
         kinds = set(through)
-        return _reach([node], lambda n: self.inputs(n)[:1] if n.op in kinds else [])[-1]
+        path = _reach([self.source(tensor)], lambda n: self.inputs(n)[:1] if n.op in kinds else [])
+        number = (path[-2].input[0] if path[1:] else tensor).partition(":")[2]
+        return path[-1], int(number) if number.isdecimal() else 0
 
 
 def _reach(start: Iterable[tf.NodeDef], links: Callable) -> list[tf.NodeDef]:

@@ -1,1 +1,1 @@
-"""Checkpoints from TensorFlow 1 programs. They come from strangers, so none of it is trusted."""
+"""Models from TensorFlow 1 and Keras programs. They come from strangers, so none is trusted."""

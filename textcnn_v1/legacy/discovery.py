@@ -19,16 +19,25 @@ MOST_FOLDERS = 2000
 SUFFIX = re.compile(r"\.(index|meta|data-\d+-of-\d+)$")
 _V1_NAME = re.compile(r"model-\d+|.*\.ckpt(-\d+)?")
 _STATE = re.compile(rb'^\W*model_checkpoint_path:\s*"(.*)"', re.MULTILINE)
+_MODEL_SUFFIXES = (".pb", ".pbtxt", ".h5", ".hdf5")
+_SAVED_MODELS = ("saved_model.pb", "saved_model.pbtxt")
+_HOLDS_MODELS = re.compile(r"checkpoint|ckpt|^(saved?_?)?models?$", re.IGNORECASE)
+_HDF5 = b"\x89HDF\r\n\x1a\n"
 _LFS = b"version https://git-lfs"
 
 
 def find_prefix(path: Path) -> Path:
-    """`path` is a folder at or above the checkpoints, a prefix, or one of a checkpoint's files."""
+    """A checkpoint's prefix, or the file of a model in another form.
+
+    `path` is that, a folder at or above it, or one of a checkpoint's files.
+    """
     if path.name == "checkpoint" and path.is_file():
         path = path.parent
-    if is_dir(path):
-        prefix = _only_run(path)
-    else:
+    prefix = _only_run(path) if is_dir(path) else path
+    if is_model_file(prefix):
+        refuse_pointer(prefix)
+        return prefix
+    if not is_dir(path):
         prefix = path.with_name(SUFFIX.sub("", path.name))
         if not prefix.parent.is_dir() or prefix.name not in _prefixes(prefix.parent):
             check_readable(prefix.parent)
@@ -42,6 +51,26 @@ def find_prefix(path: Path) -> Path:
         if part not in names and not prefix.is_file():
             raise TextCNNError(f"The checkpoint {prefix} is incomplete: it has no {part}* file.")
     return prefix
+
+
+def is_model_file(path: Path) -> bool:
+    return is_file(path) and (path.suffix.lower() in _MODEL_SUFFIXES or is_hdf5(path))
+
+
+def is_hdf5(path: Path) -> bool:
+    if not is_file(path):
+        return False
+    with open(path, "rb") as file:
+        return path.suffix.lower() in (".h5", ".hdf5") or file.read(len(_HDF5)) == _HDF5
+
+
+def saved_model_file(prefix: Path) -> Path | None:
+    """The graph of the SavedModel that `prefix` is a part of."""
+    if prefix.name in _SAVED_MODELS:
+        return prefix
+    folder = prefix.parent if prefix.parent.name else prefix.parent.resolve()
+    files = (folder.parent / name for name in _SAVED_MODELS if folder.name == "variables")
+    return next(filter(is_file, files), None)
 
 
 def meta_file(prefix: Path) -> Path:
@@ -60,30 +89,44 @@ def refuse_pointer(file: Path) -> None:
 
 
 def nearby_files(prefix: Path, given: Path) -> Iterator[list[Path]]:
-    """The run's files, nearest to the checkpoint first. Other runs' folders are left out."""
+    """The run's files, nearest first, and then those just above it. Other runs are left out."""
     folder = prefix.parent.resolve()
     chain = [folder, *folder.parents]
     # A run's folder is the one that holds `checkpoints`, or `checkpoints/textcnn`.
-    tops = [i + 1 for i, f in enumerate(chain[:2]) if re.search("checkpoint|ckpt", f.name, re.I)]
+    tops = [i + 1 for i, f in enumerate(chain[:2]) if _HOLDS_MODELS.search(f.name)]
     tops += [chain.index(given.resolve())] if given.resolve() in chain else []
-    for base in chain[: max(tops, default=0) + 1]:
+    end = max(tops, default=0) + 1
+    for base in chain[:end]:
         for level in _levels(base, lambda f: f not in chain and not _is_run(f)):
             yield [file for folder in level for file in _entries(folder) if file.is_file()]
+    yield [file for above in chain[end:][:1] for file in _entries(above) if file.is_file()]
 
 
 def _only_run(top: Path) -> Path:
+    """A checkpoint outranks the other forms, which are made from one."""
     searched = []
     for level in _levels(top, lambda _: True):
-        searched += level
-        runs = [folder for folder in level if _prefixes(folder)]
-        if len(runs) > 1:
-            listed = ", ".join(map(str, runs[:5])) + (", ..." if runs[5:] else "")
-            raise TextCNNError(f"{top} holds {len(runs)} runs. Name one: {listed}")
-        if runs:
-            return _chosen(runs[0])
-    for folder in searched:
-        check_readable(folder)
+        searched.append(level)
+        if runs := [folder for folder in level if _prefixes(folder)]:
+            return _chosen(_only(top, runs, "runs"))
+    for level in searched:
+        if files := [file for folder in level for file in _model_files(folder)]:
+            return _only(top, files, "models")
+    for level in searched:
+        for folder in level:
+            check_readable(folder)
     raise TextCNNError(f"There is no checkpoint in {top}.")
+
+
+def _only(top: Path, found: list[Path], what: str) -> Path:
+    if found[1:]:
+        listed = ", ".join(map(str, found[:5])) + (", ..." if found[5:] else "")
+        raise TextCNNError(f"{top} holds {len(found)} {what}. Name one: {listed}")
+    return found[0]
+
+
+def _model_files(folder: Path) -> list[Path]:
+    return [f for f in _entries(folder) if f.suffix.lower() in _MODEL_SUFFIXES and f.is_file()]
 
 
 def _chosen(folder: Path) -> Path:
@@ -118,7 +161,7 @@ def _prefixes(folder: Path) -> list[str]:
 
 
 def _is_run(folder: Path) -> bool:
-    return bool(_prefixes(folder)) or (folder / "checkpoints").is_dir()
+    return bool(_prefixes(folder) or _model_files(folder)) or (folder / "checkpoints").is_dir()
 
 
 def _levels(top: Path, wanted: Callable[[Path], bool]) -> Iterator[list[Path]]:

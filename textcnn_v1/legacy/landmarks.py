@@ -6,67 +6,122 @@ import numpy as np
 import tensorflow.compat.v1 as tf
 
 from textcnn_v1.errors import TextCNNError
-from textcnn_v1.graph.pruning import PLACEHOLDER_OPS, VARIABLE_OPS, Nodes
+from textcnn_v1.graph.pruning import PLACEHOLDER_OPS, PURE_OPS, VARIABLE_OPS, Nodes
 
 _GATHERS = ("Gather", "GatherV2", "ResourceGather")
 _POOLS = ("MaxPool", "MaxPoolV2", "Max", "AvgPool", "TopKV2")
 _ADDS = ("BiasAdd", "Add", "AddV2")
 _SQUASHES = ("Softmax", "LogSoftmax", "Sigmoid")
+_DECIDERS = ("ArgMax", "InTopK", "InTopKV2", "TopKV2")
 _SOFTMAX_LOSSES = ("SoftmaxCrossEntropyWithLogits", "SparseSoftmaxCrossEntropyWithLogits")
 _COPIES = ("Identity", "ReadVariableOp", "Cast", "Reshape", "ExpandDims", "Squeeze", "Switch")
+_AFTER_LOGITS = ("Identity", "Reshape", "Squeeze", *_SQUASHES, *_DECIDERS)
+
+type Output = tuple[tf.NodeDef, int]  # A node, and the number of one of its outputs.
 
 
-def find_input(nodes: Nodes) -> tuple[tf.NodeDef, list[tf.NodeDef]]:
-    """The placeholder of ids, and the lookups that read it."""
-    lookups: dict[str, list[tf.NodeDef]] = {}
+def find_inputs(nodes: Nodes) -> list[tuple[Output, tf.NodeDef]]:
+    """Each lookup in an embedding, after the tensor where its ids enter the network."""
+    found = []
     for node in nodes:
-        if node.op in _GATHERS and len(inputs := nodes.inputs(node)) > 1:
-            table, ids = (nodes.origin(source, _COPIES) for source in inputs[:2])
-            if ids.op in PLACEHOLDER_OPS and table.op not in PLACEHOLDER_OPS:
-                lookups.setdefault(ids.name, []).append(node)
-    if not lookups:
+        if node.op in _GATHERS and len(nodes.inputs(node)) > 1 and _feeds_weights(nodes, node):
+            stored = all(n.op == "Assign" for n in _entrances(nodes, nodes.inputs(node)[0]))
+            if stored and (ids := _ids_of(nodes, node)):
+                found.append((ids, node))
+    if not found:
         raise TextCNNError(
             "The saved graph looks up no ids in an embedding: it takes word vectors or other "
             "numbers that were made outside it, and those are not in the checkpoint."
         )
-    name = "input_x" if "input_x" in lookups else next(iter(lookups))
-    return nodes.by_name[name], lookups[name]
+    return found
 
 
-def table_of(nodes: Nodes, lookup: tf.NodeDef) -> tf.NodeDef:
-    return nodes.origin(nodes.inputs(lookup)[0], _COPIES)
+def _entrances(nodes: Nodes, node: tf.NodeDef) -> list[tf.NodeDef]:
+    """What brings data to `node` from outside: placeholders but for switches, and impure ops."""
+
+    def is_switch(node: tf.NodeDef) -> bool:
+        shape = node.attr["shape"].shape
+        return not shape.dim and node.attr["dtype"].type in (tf.bool, tf.float32)
+
+    outer = (n for n in nodes.before(node) if n.op in PLACEHOLDER_OPS or n.op not in PURE_OPS)
+    return [n for n in outer if n.op not in PLACEHOLDER_OPS or not is_switch(n)]
 
 
-def find_logits(nodes: Nodes, ids: tf.NodeDef) -> tuple[tf.NodeDef, bool]:
-    """What the graph's prediction, or else its loss, is taken from; and if it is multi-label."""
-    forward = [node for node in nodes.after(ids) if "gradients" not in node.name]
-    softmax_losses = [node for node in forward if node.op in _SOFTMAX_LOSSES]
-    # tf.nn.sigmoid_cross_entropy_with_logits is no single op; it compares the logits with zeros.
-    sigmoid_losses = [
-        node
-        for node in forward
-        if node.op == "GreaterEqual" and "zeros_like" in node.input[-1].rpartition("/")[2]
-    ]
-    squashes = [n for n in forward if n.op in _SQUASHES and not _feeds_weights(nodes, n)]
-    deciders = [node for node in forward if node.op in ("ArgMax", "InTopK", "InTopKV2")]
+def _ids_of(nodes: Nodes, lookup: tf.NodeDef) -> Output | None:
+    """A placeholder; or else the end of an input pipeline."""
+    tensor = lookup.input[1]
+    if (origin := nodes.origin(nodes.source(tensor), _COPIES)).op in PLACEHOLDER_OPS:
+        return origin, 0
+    entrances = _entrances(nodes, origin)
+    if entrances and all(node.op in PLACEHOLDER_OPS for node in entrances):
+        return entrances[0], 0
+    if origin.op in ("DynamicPartition", "Unique"):  # These lookups begin by flattening the ids.
+        tensor = next((n.input[0] for n in nodes.before(origin) if n.op == "Reshape"), tensor)
+    return nodes.origin_tensor(tensor, ("Identity", "Cast")) if entrances else None
+
+
+def tables_of(nodes: Nodes, lookups: list[tf.NodeDef]) -> list[str]:
+    """The first embedding; or its parts, if it is partitioned."""
+    ids = nodes.inputs(lookups[0])[1]
+    parts = [n for n in lookups if ids.op == "DynamicPartition" and nodes.inputs(n)[1] == ids]
+    return [nodes.origin(nodes.inputs(n)[0], _COPIES).name for n in parts or lookups[:1]]
+
+
+def find_logits(nodes: Nodes, inputs: list[tf.NodeDef]) -> tf.NodeDef:
+    """What the graph's prediction is taken from; or else its loss; or else where it ends."""
+    forward = list({n.name: n for ids in inputs for n in _forward(nodes, ids)}.values())
+    last = [n for n in forward if n.op in _SQUASHES + _DECIDERS and not _feeds_weights(nodes, n)]
+    squashed = {n.name for node in last if node.op in _SQUASHES for n in nodes.after(node)[1:]}
+    predictions = [node for node in last if node.name not in squashed]
+    losses = [nodes.inputs(n)[0] for n in forward if n.op in _SOFTMAX_LOSSES or _is_sigmoid_loss(n)]
     named = [node for node in forward if node.name in ("output/scores", "output/add")]
-    for readers in (deciders, softmax_losses, sigmoid_losses, squashes, named):
-        starts = readers if readers is named else [nodes.inputs(node)[0] for node in readers]
-        found = [nodes.origin(node, ("Identity", "Reshape", *_SQUASHES)) for node in starts]
-        if len({node.name for node in found}) == 1:
-            sigmoid = any(node.op == "Sigmoid" for node in nodes.readers(found[0]))
-            softmax = softmax_losses or any(node.op == "Softmax" for node in squashes)
-            return found[0], bool(
-                sigmoid_losses or (sigmoid and not softmax)
-            ) and not softmax_losses
-        if found:
-            names = ", ".join(sorted({node.name for node in found}))
-            raise TextCNNError(f"The saved graph has several outputs ({names}), not one.")
-    raise TextCNNError("The saved graph is no classifier: it has no prediction and no loss.")
+    ends = [n for n in forward if not nodes.readers(n) and _is_linear(nodes, logits_at(nodes, n))]
+    starts = predictions or losses or named or ends
+    found = {node.name: node for node in (logits_at(nodes, start) for start in starts)}
+    if not found:
+        raise TextCNNError(
+            "The saved graph has no prediction and no loss. If it is a classifier, name its scores "
+            "with `output`."
+        )
+    if len(found) > 1:
+        ids = sorted({node.name for node in inputs})
+        other = f", or one of its inputs with `input`: {', '.join(ids)}" if ids[1:] else ""
+        raise TextCNNError(
+            f"The saved graph has several outputs. Choose one with `output`: "
+            f"{', '.join(sorted(found))}{other}."
+        )
+    return found.popitem()[1]
+
+
+def logits_at(nodes: Nodes, output: tf.NodeDef) -> tf.NodeDef:
+    return nodes.origin(output, _AFTER_LOGITS)
+
+
+def ends_in_sigmoid(nodes: Nodes, logits: tf.NodeDef, loss: str) -> bool:
+    """Whether each column is a yes or no of its own. The loss outranks the last activation."""
+    after = _forward(nodes, logits)
+    kinds = {node.op for node in after}
+    if "categorical" in loss or not kinds.isdisjoint(_SOFTMAX_LOSSES):
+        return False
+    sigmoid = "Sigmoid" in kinds or "binary" in loss
+    return any(map(_is_sigmoid_loss, after)) or (sigmoid and "Softmax" not in kinds)
+
+
+def _is_sigmoid_loss(node: tf.NodeDef) -> bool:
+    """tf.nn.sigmoid_cross_entropy_with_logits is no single op; it compares logits with zeros."""
+    return node.op == "GreaterEqual" and "zeros_like" in node.input[-1].rpartition("/")[2]
+
+
+def _is_linear(nodes: Nodes, node: tf.NodeDef) -> bool:
+    return nodes.origin(node, _ADDS).op == "MatMul"
+
+
+def _forward(nodes: Nodes, start: tf.NodeDef) -> list[tf.NodeDef]:
+    return [node for node in nodes.after(start) if "gradients" not in node.name]
 
 
 def _feeds_weights(nodes: Nodes, node: tf.NodeDef) -> bool:
-    return any(n.op == "MatMul" and "gradients" not in n.name for n in nodes.after(node))
+    return any(n.op in ("MatMul", "Conv2D") for n in _forward(nodes, node))
 
 
 def convolutions(nodes: Nodes, weights: Mapping[str, np.ndarray]) -> list[tuple[tf.NodeDef, int]]:

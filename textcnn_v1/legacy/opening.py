@@ -9,22 +9,31 @@ from textcnn_v1.bundle import Bundle, Fit
 from textcnn_v1.config import Config, Network
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.graph.forms import matches_numpy, probe_ids
-from textcnn_v1.legacy import discovery, families, saved_graphs
+from textcnn_v1.legacy import (
+    discovery,
+    families,
+    frozen,
+    keras_file,
+    saved_graphs,
+    saved_model,
+    saver,
+)
 from textcnn_v1.legacy.hints import Hints
+from textcnn_v1.legacy.source import Source
 from textcnn_v1.legacy.vocabularies import find_words, with_labels, with_words
 from textcnn_v1.limits import check_limits
 from textcnn_v1.names import NAMES
-from textcnn_v1.runs.checkpoints import read_checkpoint
 
 log = logging.getLogger(__name__)
 
-USUAL_LENGTH = 200  # brightmart's; for a checkpoint that records none.
+USUAL_LENGTH = 200  # To probe a model that records none.
 
 
 def open_legacy(prefix: Path, given: Path, hints: Hints) -> Bundle:
-    saved = read_checkpoint(prefix)
-    meta = discovery.meta_file(prefix)
-    survey = saved_graphs.survey(meta, saved) if meta.is_file() else None
+    """`prefix` is what `discovery.find_prefix` found at the `given` path."""
+    source = _read(prefix)
+    prefix, saved = source.prefix, source.saved
+    survey = saved_graphs.survey(source, hints) if source.nodes else None
     embedding = survey.embedding if survey else families.find_embedding(saved)
     if embedding is None:
         raise _needs_meta(prefix)
@@ -44,14 +53,25 @@ def open_legacy(prefix: Path, given: Path, hints: Hints) -> Bundle:
     check_limits(model.config)
     model = replace(model, family=families.family_of(saved), step=_step(saved, prefix), saved=saved)
     model = replace(model, prefix=prefix, any_length=not known_length, vocabulary_fault=fault)
-    return with_labels(
-        with_words(model, words, hints), discovery.nearby_files(prefix, given), words, hints
-    )
+    model = with_words(replace(model, form=source.form), words, hints)
+    return with_labels(model, discovery.nearby_files(prefix, given), words, hints)
+
+
+def _read(prefix: Path) -> Source:
+    if file := discovery.saved_model_file(prefix):
+        return saved_model.read(file)
+    if discovery.is_hdf5(prefix):
+        return keras_file.read(prefix)
+    return frozen.read(prefix) if discovery.is_model_file(prefix) else saver.read(prefix)
 
 
 def _verified(survey: saved_graphs.Survey, rebuild: families.Rebuild | None, length: int) -> Bundle:
     graph, probed = saved_graphs.switch_off(survey, length)
-    config = saved_graphs.sizes_only(length, survey.vocab_size, probed["logits"].shape[1])
+    columns = probed["logits"].shape[1]
+    if columns == 1 and not survey.sigmoid:
+        raise TextCNNError("The saved graph is no classifier: it gives one number, and no sigmoid.")
+    # One sigmoid decides between two classes.
+    config = saved_graphs.sizes_only(length, survey.vocab_size, max(columns, 2))
     model = Bundle(config=config, settings=Config(), weights=graph.weights, fit=Fit.FOREIGN)
     if rebuild and rebuild.config.num_classes == config.num_classes:
         ids, weights = probe_ids(length, survey.vocab_size), saved_graphs.finite(rebuild.weights)
@@ -59,7 +79,7 @@ def _verified(survey: saved_graphs.Survey, rebuild: families.Rebuild | None, len
             model = _rebuilt(rebuild, Fit.VERIFIED)
         elif not rebuild.unused:
             model = _rebuilt(rebuild, Fit.DIFFERS)
-    config = replace(model.config, multi_label=survey.multi_label)
+    config = replace(model.config, multi_label=survey.sigmoid and columns > 1)
     return replace(model, config=config, graph=graph, probed=probed)
 
 

@@ -1,5 +1,6 @@
-"""From a .meta file and its checkpoint to a graph that is safe to run, with training off."""
+"""From a saved graph and its weights to a graph that is safe to run, with training off."""
 
+import logging
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -16,8 +17,12 @@ from textcnn_v1.errors import TextCNNError
 from textcnn_v1.graph.forms import TOLERANCE, difference, probe_ids
 from textcnn_v1.graph.pruning import PLACEHOLDER_OPS, VARIABLE_OPS, Nodes, prune, read_meta
 from textcnn_v1.graph.saved import SessionPredictor, graph_error
-from textcnn_v1.legacy import landmarks
+from textcnn_v1.legacy import landmarks, rewrites
+from textcnn_v1.legacy.hints import NO_HINTS, Hints
+from textcnn_v1.legacy.source import Source, by_node
 from textcnn_v1.limits import MAX_BATCH_VALUES
+
+log = logging.getLogger(__name__)
 
 MOST_SWITCHES = 6
 
@@ -32,32 +37,63 @@ class Survey:
     vocab_size: int
     length: int | None
     widths: list[int]
-    multi_label: bool
+    sigmoid: bool
 
 
-def survey(meta: Path, weights: Mapping[str, np.ndarray]) -> Survey:
-    whole = read_meta(meta.read_bytes(), meta)
-    ids, _ = landmarks.find_input(whole)
-    logits, multi_label = landmarks.find_logits(whole, ids)
+def survey(source: Source, hints: Hints = NO_HINTS) -> Survey:
+    assert source.nodes is not None
+    whole, ids, logits = _ends(source.nodes, hints)
     nodes = prune(whole, logits)
-    ids, lookups = landmarks.find_input(nodes)
-    used = _used_weights(nodes, weights, meta)
-    table = landmarks.table_of(nodes, lookups[0])
-    length = landmarks.find_length(nodes, ids, used)
-    ids.attr["shape"].shape.CopyFrom(tf.TensorShape([None, length]).as_proto())
-    switches = _switches(nodes, ids)
+    if ids not in nodes.by_name:
+        raise TextCNNError(f"The saved graph's {logits.name} does not depend on {ids}.")
+    switches = _switches(nodes, nodes.by_name[ids])
+    lookups = [lookup for _, lookup in landmarks.find_inputs(nodes)]
+    used = _used_weights(nodes, by_node(whole, source.saved), source.path)
+    tables = landmarks.tables_of(nodes, lookups)
+    length = landmarks.find_length(nodes, nodes.by_name[ids], used)
+    nodes.by_name[ids].attr["shape"].shape.CopyFrom(tf.TensorShape([None, length]).as_proto())
     layers = landmarks.find_layers(nodes, lookups, logits, used)
-    pruned = tf.MetaGraphDef(graph_def=nodes.graph_def).SerializeToString()
-    graph = SavedGraph(f"{ids.name}:0", layers, {}, pruned, used)
     return Survey(
-        graph,
+        SavedGraph(f"{ids}:0", layers, {}, _as_meta(nodes), used),
         switches,
-        table.name,
-        _checked_rows(nodes.graph_def, table.name),
+        tables[0],
+        _checked_rows(nodes.graph_def, tables),
         length,
         [width for _, width in landmarks.convolutions(nodes, used)],
-        multi_label,
+        landmarks.ends_in_sigmoid(whole, logits, source.loss),
     )
+
+
+def _ends(nodes: Nodes, hints: Hints) -> tuple[Nodes, str, tf.NodeDef]:
+    """The graph with a placeholder for its ids, that one's name, and the logits."""
+
+    def named(tensor: str, option: str) -> landmarks.Output:
+        if tensor.partition(":")[0] not in nodes.by_name:
+            raise TextCNNError(f"The saved graph has no tensor {tensor!r}, which `{option}` names.")
+        return nodes.origin_tensor(tensor, ())
+
+    if hints.input:
+        inputs = [named(tensor, "input") for tensor in hints.input.split(",")]
+    else:
+        inputs = [ids for ids, _ in landmarks.find_inputs(nodes)]
+    if hints.output:
+        logits = landmarks.logits_at(nodes, named(hints.output, "output")[0])
+    else:
+        logits = landmarks.find_logits(nodes, [node for node, _ in inputs])
+    needed = {node.name for node in nodes.before(logits)}
+    inputs = [(node, number) for node, number in inputs if node.name in needed] or inputs[:1]
+    names = sorted({f"{node.name}:{number}" for node, number in inputs})
+    if names[1:] and not hints.input:
+        raise TextCNNError(
+            "The saved graph needs more than one row of ids for a text. If each of its inputs "
+            f"takes the same ids, say so with `input` {','.join(names)}."
+        )
+    nodes, ids = rewrites.fed_at(nodes, inputs)
+    return nodes, ids, nodes.by_name[logits.name]
+
+
+def _as_meta(nodes: Nodes) -> bytes:
+    return tf.MetaGraphDef(graph_def=nodes.graph_def).SerializeToString()
 
 
 def _used_weights(nodes: Nodes, weights: Mapping[str, np.ndarray], meta: Path) -> dict:
@@ -93,7 +129,7 @@ def _switches(nodes: Nodes, ids: tf.NodeDef) -> dict[str, tuple]:
     return switches
 
 
-def _checked_rows(graph_def: tf.GraphDef, table: str) -> int:
+def _checked_rows(graph_def: tf.GraphDef, tables: list[str]) -> int:
     """The embedding's rows, once TensorFlow's shape inference shows no absurd tensor."""
     try:
         with tf.Graph().as_default() as graph:
@@ -104,18 +140,35 @@ def _checked_rows(graph_def: tf.GraphDef, table: str) -> int:
         for shape in (tensor.shape for tensor in op.outputs if tensor.shape.rank):
             if math.prod(size or 1 for size in shape.as_list()) > MAX_BATCH_VALUES:
                 raise TextCNNError(f"The saved graph's {op.name} has an absurd shape, {shape}.")
-    op = graph.get_operation_by_name(table)
+    return sum(_rows(graph.get_operation_by_name(table)) for table in tables)
+
+
+def _rows(op: tf.Operation) -> int:
     shape = tf.TensorShape(op.get_attr("shape")) if op.type in VARIABLE_OPS else op.outputs[0].shape
     if shape.rank != 2 or not shape.as_list()[0]:
-        raise TextCNNError(f"The saved graph's embedding, {table}, is not a table.")
+        raise TextCNNError(f"The saved graph's embedding, {op.name}, is not a table.")
     return shape.as_list()[0]
 
 
 def switch_off(found: Survey, length: int) -> tuple[SavedGraph, dict[str, np.ndarray]]:
-    """The graph with its feed, and its layers' answers to the probe inputs.
+    """The graph with its feed, and its layers' answers to the probe inputs."""
+    if settled := _steady(found, length):
+        return settled
+    nodes, rates = rewrites.without_dropout(read_meta(found.graph.meta), found.graph.weights)
+    graph = replace(found.graph, meta=_as_meta(nodes))
+    if not (rates and (settled := _steady(replace(found, graph=graph), length))):
+        raise TextCNNError(
+            "The saved graph has no one setting that turns its dropout and batch statistics off, "
+            "so its answers would be arbitrary."
+        )
+    listed = ", ".join(f"{rate:.3g}" for rate in sorted(set(rates)))
+    log.warning(f"The saved graph has dropout at a constant rate ({listed}), which is left out.")
+    return settled
 
-    Names do not tell which way a switch points. With training off, a text's logits are the same
-    on every run and beside any other texts.
+
+def _steady(found: Survey, length: int) -> tuple[SavedGraph, dict[str, np.ndarray]] | None:
+    """Names do not tell which way a switch points. With training off, a text's logits are the
+    same on every run and beside any other texts.
     """
     ids = probe_ids(length, found.vocab_size)
     settings: list[tuple[dict[str, Any], dict[str, np.ndarray]]] = []
@@ -132,10 +185,7 @@ def switch_off(found: Survey, length: int) -> tuple[SavedGraph, dict[str, np.nda
     # Dropping everything is repeatable too, but then the text no longer matters.
     settings = [s for s in settings if np.ptp(s[1]["logits"], axis=0).any()] or settings[:1]
     if not settings or any(difference(s[1]["logits"], settings[0][1]["logits"]) for s in settings):
-        raise TextCNNError(
-            "The saved graph has no one setting that turns its dropout and batch statistics off, "
-            "so its answers would be arbitrary."
-        )
+        return None
     return replace(found.graph, feed=settings[0][0]), settings[0][1]
 
 
