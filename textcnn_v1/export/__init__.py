@@ -20,8 +20,12 @@ def export(model: Bundle, kind: str, out: Path) -> None:
     """`kind` is a key of `WRITERS`. The folder appears whole or not at all."""
     if kind not in WRITERS:
         raise TextCNNError(f"There is no format {kind!r}. Choose tf1, savedmodel or onnx.")
-    if model.family != OURS:
-        model.require_rebuilt("export")
+    if model.family != OURS and not model.rebuilt:
+        if kind == "tf1":  # That needs Britz's names, and a graph that can train.
+            model.require_rebuilt("write a tf1 export of")
+        assert model.graph is not None
+        weights, graph = model.graph.weights or model.weights, replace(model.graph, weights={})
+        model = replace(model, weights=weights, graph=graph, fit=Fit.FOREIGN)
     if exists(out) and not (out.is_dir() and not any(out.iterdir())):
         raise TextCNNError(f"{out} already exists. Pass another `out`.")
     if not model.graph or model.graph.weights:  # It has none, or a legacy one with other names.

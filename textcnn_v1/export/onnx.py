@@ -86,7 +86,7 @@ def _frozen(model: Bundle, saved: SavedGraph) -> tf.GraphDef:
         (logits,) = tf.import_graph_def(
             nodes.graph_def, {saved.input_x: ids}, [saved.layers["logits"]], "cnn"
         )
-        squash = tf.sigmoid if model.config.multi_label else tf.nn.softmax
+        squash = tf.sigmoid if model.config.multi_label or logits.shape[1] == 1 else tf.nn.softmax
         squash(tf.identity(logits, "logits"), name="probabilities")
     return graph.as_graph_def()
 

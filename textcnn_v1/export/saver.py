@@ -13,7 +13,7 @@ from textcnn_v1.files import write_whole
 from textcnn_v1.graph.pruning import VARIABLE_OPS
 from textcnn_v1.graph.saved import pure_ops
 from textcnn_v1.graph.sessions import assign, new_graph, new_session
-from textcnn_v1.legacy.pickles import processor_pickle
+from textcnn_v1.legacy.pickles import PROCESSOR_RULES, processor_pickle
 from textcnn_v1.names import NAMES
 from textcnn_v1.runs.checkpoints import fingerprint, write_state_file
 
@@ -29,11 +29,12 @@ def write_tf1(model: Bundle, saved: SavedGraph, folder: Path) -> None:
         _variables(session, model.weights | counter)
         tf.train.Saver().save(session, str(prefix), write_meta_graph=False, write_state=False)
     write_state_file(prefix.parent, prefix.name, [prefix.name])
-    if vocabulary and vocabulary.tokenizer.startswith("britz"):
+    rules = vocabulary.rules().items() if vocabulary else set()
+    if vocabulary and vocabulary.tokenizer.startswith("britz") and rules >= PROCESSOR_RULES.items():
         write_whole(folder / "vocab", processor_pickle(vocabulary.words, vocabulary.length))
     elif vocabulary:
         log.warning(
-            f"VocabularyProcessor cannot express this model's tokenizer ({vocabulary.tokenizer}), "
+            f"VocabularyProcessor cannot express this model's text rules ({vocabulary.tokenizer}), "
             "so there is no vocab pickle. vocab.txt is a plain word list, in id order."
         )
     _write_lists(model, folder)
@@ -54,7 +55,8 @@ def write_saved_model(model: Bundle, saved: SavedGraph, folder: Path) -> None:
                 node.op = "Placeholder"
         inputs = {t: x for t, x in inputs.items() if t.partition(":")[0] in nodes.by_name}
         (logits,) = tf.import_graph_def(nodes.graph_def, inputs, [saved.layers["logits"]], "cnn")
-        probabilities = (tf.sigmoid if model.config.multi_label else tf.nn.softmax)(logits)
+        sigmoid = model.config.multi_label or logits.shape[1] == 1
+        probabilities = (tf.sigmoid if sigmoid else tf.nn.softmax)(logits)
         signature = tf.saved_model.build_signature_def(
             {"ids": _info(ids)},
             {"logits": _info(logits), "probabilities": _info(probabilities)},
