@@ -16,6 +16,7 @@ from textcnn_v1.runs.folder import RunFolder
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"  # Other people's data and checkpoints, beside the checkout.
 GOLDEN = ROOT / "tests" / "golden"
+FORMS = ROOT / "tests" / "forms"
 INPUTS = ROOT / "tests" / "inputs"
 PROGRAM = [sys.executable, "-m", "textcnn_v1"]
 

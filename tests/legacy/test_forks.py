@@ -54,6 +54,8 @@ def test_an_edited_graph_gives_its_own_logits(tmp_path, cli, case, edit, layer):
     assert cli("compare", GOLDEN / case, run, "--json").json["first_divergence"] == layer
     assert "its saved graph" in cli("inspect", run).out
     assert cli("export", run, "--format", "tf1", "--out", "x").status == 2
+    assert cli("export", run, "--format", "savedmodel", "--out", "x").status == 0
+    np.testing.assert_allclose(textcnn_v1.load("x").logits(expected["input_x"]), wanted, 0, 1e-5)
 
 
 def test_a_clip_that_probes_would_miss_is_not_rebuilt(tmp_path):
@@ -66,6 +68,8 @@ def test_a_clip_that_probes_would_miss_is_not_rebuilt(tmp_path):
 def save_rewrite(folder, finish):
     """Another network with other names, in TensorFlow 2's variables; returns ids and logits."""
     with tf.Graph().as_default(), tf.Session() as session:
+        tf.get_variable_scope().set_initializer(tf.random_uniform_initializer(-1, 1, seed=1))
+        tf.set_random_seed(0)
         x = tf.placeholder(tf.int64, [None, None], "tokens")
         rate, testing = tf.placeholder(tf.float32, [], "p"), tf.placeholder(tf.bool, [], "mode")
         embedded = tf.nn.embedding_lookup(tf.get_variable("table", [9, 4]), x)
@@ -88,10 +92,34 @@ def test_a_dropout_rate_and_a_reversed_switch_are_found(tmp_path):
     np.testing.assert_allclose(textcnn_v1.load(tmp_path).logits(ids), logits, atol=1e-6)
 
 
-def test_dropout_that_cannot_be_switched_off_is_refused(tmp_path):
-    save_rewrite(tmp_path, lambda h, *_: tf.nn.dropout(h, rate=0.5))
+@pytest.mark.parametrize(
+    "finish",
+    [
+        lambda h: h * tf.floor(0.5 + tf.random_uniform(tf.shape(h))),
+        lambda h: h / 0.9 * tf.floor(0.5 + tf.random_uniform(tf.shape(h))),
+        lambda h: tf.nn.dropout(h - tf.reduce_mean(h, 0), rate=0.5),
+    ],
+    ids=["unscaled", "wrongly scaled", "batch statistics"],
+)
+def test_training_that_cannot_be_switched_off_is_refused(tmp_path, finish):
+    save_rewrite(tmp_path, lambda h, *_: finish(h))
     with pytest.raises(TextCNNError, match="dropout"):
         textcnn_v1.load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "dropout",
+    [
+        lambda h: tf.nn.dropout(h, rate=0.25),
+        lambda h: tf.nn.dropout(h, rate=tf.constant(0.25)),
+        lambda h: h / 0.75 * tf.floor(0.75 + tf.random_uniform(tf.shape(h))),  # Up to 1.13.
+    ],
+)
+def test_a_constant_dropout_rate_is_left_out(tmp_path, cli, dropout):
+    ids, logits = save_rewrite(tmp_path / "without", lambda h, *_: h)
+    save_rewrite(tmp_path / "with", lambda h, *_: dropout(h))
+    np.testing.assert_allclose(textcnn_v1.load(tmp_path / "with").logits(ids), logits, atol=1e-6)
+    assert "constant rate (0.25), which is left out" in cli("inspect", "with").err
 
 
 def test_text_is_refused_where_the_pipeline_is_unknown(tmp_path):
