@@ -1,4 +1,4 @@
-"""Comparing a checkpoint's saved graph with our two forms, or two checkpoints with each other."""
+"""Comparing a checkpoint's saved graph with our two forms, or two models with each other."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,6 +11,7 @@ import numpy as np
 from textcnn_v1.bundle import OURS, Bundle, Fit
 from textcnn_v1.classifier import Classifier, session_predictor
 from textcnn_v1.config import INTERFACE, NETWORK
+from textcnn_v1.data.examples import Examples
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.files import is_file
 from textcnn_v1.graph.forms import difference, layer_differences, probe_ids
@@ -49,8 +50,14 @@ def compare_forms(model: Bundle, tolerance: float) -> Report:
 
 
 def compare_models(
-    a: Bundle, b: Bundle, tolerance: float, texts: Iterable[str] | None = None
+    a: Bundle, b: Bundle, tolerance: float, data: Examples | Iterable[str] | None = None
 ) -> Report:
+    """`data` is labelled examples, or only texts."""
+    on_data: Report = {"texts": None}
+    if isinstance(data, Examples):
+        on_data = _scores(a, b, data)
+    elif data is not None:
+        on_data = {"texts": _on_texts(a, b, data)}
     rows = _shared_rows(a, b)
     weights = _weight_differences(a, b, rows)
     report: Report = {
@@ -64,7 +71,7 @@ def compare_models(
         "weights": weights,
         "changed_weights": [w["a"] or w["b"] for w in weights if w["difference"] > tolerance],
         **_divergence(_activation_differences(a, b, rows), tolerance),
-        "texts": None if texts is None else _agreement(a, b, texts),
+        **on_data,
     }
     differences = (
         "config text_rules threshold labels vocabulary changed_weights first_divergence".split()
@@ -163,21 +170,58 @@ def _activation_differences(a: Bundle, b: Bundle, rows: np.ndarray) -> dict[str,
     return layer_differences(*layers)
 
 
-def _agreement(a: Bundle, b: Bundle, texts: Iterable[str]) -> Report:
+def _scores(a: Bundle, b: Bundle, examples: Examples) -> Report:
+    """Is one better? Only the texts that just one gets right bear on that: McNemar's exact test."""
+    from scipy.stats import binomtest
+
+    scores, answers, right = {}, [], []
+    for side, model in (("a", a), ("b", b)):
+        with Classifier(model) as classifier:
+            report, predicted, _ = classifier.score(examples)
+        scores[side] = {key: report[key] for key in ("accuracy", "macro_f1", "micro_f1")}
+        answers.append([_shown(names, model.config.multi_label) for names in predicted])
+        pairs = zip(predicted, examples.labels, strict=True)
+        right.append(np.array([set(given) == set(true) for given, true in pairs]))
+    alone: Report = {}
+    for key, wins in (("only_a_right", right[0] > right[1]), ("only_b_right", right[0] < right[1])):
+        rows = np.flatnonzero(wins).tolist()
+        listed = [
+            {"text": examples.texts[i], "a": answers[0][i], "b": answers[1][i]}
+            for i in rows[:MOST_LISTED]
+        ]
+        alone[key] = {"count": len(rows), "texts": listed}
+    won, lost = (side["count"] for side in alone.values())
+    return {
+        "texts": _agreement(zip(examples.texts, *answers, strict=True)),
+        "scores": scores,
+        **alone,
+        "p_value": float(binomtest(won, won + lost).pvalue) if won + lost else 1.0,
+    }
+
+
+def _shown(names: tuple[str, ...], multi_label: bool) -> str | list[str]:
+    return list(names) if multi_label else names[0]
+
+
+def _on_texts(a: Bundle, b: Bundle, texts: Iterable[str]) -> Report:
     """By name if both name their classes, else by column."""
     if a.named != b.named and len(a.labels) == len(b.labels):
         a, b = (replace(model, labels=(a if a.named else b).labels) for model in (a, b))
-    total = differing = 0
-    listed: list[Report] = []
     with Classifier(a) as first, Classifier(b) as second:
         own, *copies = tee(texts, 3)
-        for text, x, y in zip(
-            own, *map(_answers, (first, second), copies, strict=True), strict=True
-        ):
-            total += 1
-            if _as_set(x) != _as_set(y):
-                differing += 1
-                listed += [{"text": text, "a": x, "b": y}][: MOST_LISTED - len(listed)]
+        answers = map(_answers, (first, second), copies, strict=True)
+        return _agreement(zip(own, *answers, strict=True))
+
+
+def _agreement(answers: Iterable[tuple[Any, ...]]) -> Report:
+    """`answers` are each text, with A's and B's."""
+    total = differing = 0
+    listed: list[Report] = []
+    for text, x, y in answers:
+        total += 1
+        if _as_set(x) != _as_set(y):
+            differing += 1
+            listed += [{"text": text, "a": x, "b": y}][: MOST_LISTED - len(listed)]
     if not total:
         raise TextCNNError("There are no texts to compare the models on.")
     return {
