@@ -12,14 +12,14 @@ from textcnn_v1.arrays import Arrays
 from textcnn_v1.bundle import OURS, Bundle, no_texts
 from textcnn_v1.config import NETWORK, Architecture, Config, preset_config
 from textcnn_v1.data.examples import Dataset
-from textcnn_v1.data.formats.labels import respelt
-from textcnn_v1.data.prepare import Prepared, label_names, prepare
-from textcnn_v1.data.splits import dev_rows
+from textcnn_v1.data.prepare import Prepared, prepare
+from textcnn_v1.data.splits import dev_rows, repeats, train_rows
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.graph.optimizer import tables
 from textcnn_v1.graph.sessions import assign
 from textcnn_v1.hooks import Hook, Run
 from textcnn_v1.metrics import History
+from textcnn_v1.runs import growth
 from textcnn_v1.runs.checkpoints import read_checkpoint, saved_variables
 from textcnn_v1.runs.folder import RunFolder
 from textcnn_v1.runs.migration import renamed
@@ -57,6 +57,9 @@ class Start(Hook):
             spent = tables(cnn).keys() - {cnn.names.embedding}
             floats = (name for name, v in variables.items() if v.dtype.is_floating)
             variables = {n: variables[n] for n in floats if n in weights and n not in spent}
+            larger = {n: v for n, v in variables.items() if v.shape != weights[n].shape}
+            for name, fresh in run.session.run(larger).items():
+                weights = weights | {name: growth.filled_up(weights[name], fresh)}
         assign(run.session, variables, weights)
 
 
@@ -70,17 +73,19 @@ def new_start(dataset: Dataset, settings: Mapping[str, Any], source: Bundle | No
     config = replace(before, recipe=before.recipe | {"embedding_decay": 0.0}).changed(**settings)
     if changed := _differences(before, config, {*NETWORK, *_KEPT}):
         raise TextCNNError(f"`init_from` keeps the model's network, but {changed}.")
-    labels, given = respelt(source.labels), label_names(dataset)
-    if not source.named and len(given) == len(labels) and not set(given) <= set(labels):
-        log.warning(
-            f"The checkpoint does not name its classes. Its columns are taken as "
-            f"{', '.join(given[:10])}; `labels` gives another order."
-        )
-        labels = given
-    data = prepare(dataset, config, source.require_vocabulary(), labels)
+    labels = growth.grown_labels(source, dataset)
+    # The dev texts bring no words, as they do not to a new model.
+    rows = None if dataset.dev else dev_rows(dataset.train, config, repeats(dataset, config))
+    train = dataset.train.take(train_rows(len(dataset.train), config, rows or []))
+    vocabulary = growth.grown_vocabulary(source.require_vocabulary(), train.texts)
+    data = prepare(dataset, config, vocabulary, labels, rows)
     if data.config.multi_label != config.multi_label:
         raise TextCNNError("The data is multi-label, but the model gives each text one label.")
-    weights = (saved_variables(source) if source.family == OURS else source.slots) | source.weights
+    weights = saved_variables(source) if source.family == OURS else source.slots
+    weights = weights | growth.grown_weights(source, vocabulary, labels)
+    words, names = len(vocabulary) - source.config.vocab_size, labels[len(source.labels) :]
+    listed = f" ({', '.join(names[:10])})" if names else ""
+    log.info(f"New words: {words:,}. New labels: {len(names):,}{listed}.")
     name = source.prefix.name if source.prefix else "a model"
     return Start(config, data, weights, name, source.trained_on)
 
@@ -112,7 +117,10 @@ def resumed_start(
             raise TextCNNError(f"{folder.path / 'run.json'} is damaged: its dev rows do not exist.")
         # Older formats did not record them, and drew them by row.
         rows = saved.dev_rows or (None if dataset.dev else dev_rows(dataset.train, config))
-        data = prepare(dataset, replace(config, **found), best.vocabulary, best.labels, rows)
+        vocabulary = best.vocabulary
+        if vocabulary and source and source.vocabulary:  # A tokenizer in Python is in no file.
+            vocabulary = replace(vocabulary, function=source.vocabulary.function)
+        data = prepare(dataset, replace(config, **found), vocabulary, best.labels, rows)
         newest = (best.step == history.step and best.saved) or read_checkpoint(
             folder.prefix(history.step)
         )
