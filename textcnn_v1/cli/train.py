@@ -73,6 +73,9 @@ def run(args: argparse.Namespace) -> None:
         "dev_examples": len(data.dev),
         "train_seconds": round(history.seconds, 2),
     }
+    if source:
+        result["new_words"] = model.config.vocab_size - source.config.vocab_size
+        result["new_labels"] = model.config.num_classes - source.config.num_classes
     score = f"dev accuracy {best.dev_accuracy:.1%}"
     if model.config.multi_label:
         result |= {"dev_micro_f1": best.dev_score, "threshold": best.threshold}
