@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.stats import binomtest
 
 import textcnn_v1
+from textcnn_v1.comparison import compare_models
 from textcnn_v1.config import preset_config
 from textcnn_v1.data.named import load_named
 from textcnn_v1.errors import cause_of
@@ -362,7 +362,7 @@ def _lesson_15(pooling: Callable, train_both: Callable) -> str:
     texts, labels = sample.texts, [label for (label,) in sample.labels]
     with tempfile.TemporaryDirectory() as folder:
         train_both(texts[:600], labels[:600], f"{folder}/a", f"{folder}/b")
-        runs, right = [], []
+        runs = []
         for name, pool in (("a", np.max), ("b", np.mean)):
             _require(Path(folder, name).exists(), f"there is no run in the folder `{name}`.")
             with textcnn_v1.load(Path(folder, name)) as model:
@@ -371,13 +371,12 @@ def _lesson_15(pooling: Callable, train_both: Callable) -> str:
                 wanted = _pooled(table[model.encode(texts[:9])], run.weights, pool)
                 hint = f"the run in `{name}` should take the {pool.__name__}."
                 _require(_near(model.features(texts[:9]), wanted), hint)
-                right.append(np.array(model.predict(texts[600:])) == labels[600:])
-    a, b = runs
-    fair = a.settings == b.settings and np.array_equal(a.trained_on, b.trained_on)
-    _require(fair, "the runs differ in their data, settings or seed, and not only in pooling.")
-    differ = right[0] != right[1]
-    p_value = binomtest(right[0][differ].sum(), differ.sum() or 1).pvalue
-    scores = f"The maximum scores {right[0].mean():.1%} and the average {right[1].mean():.1%}"
+        a, b = runs
+        fair = a.settings == b.settings and np.array_equal(a.trained_on, b.trained_on)
+        _require(fair, "the runs differ in their data, settings or seed, and not only in pooling.")
+        report = compare_models(a, b, 1e-5, sample.take(range(600, 1000)))
+    maximum, mean = (report["scores"][side]["accuracy"] for side in "ab")
+    p_value, scores = report["p_value"], f"The maximum scores {maximum:.1%}, the average {mean:.1%}"
     verdict = "hardly chance" if p_value < 0.05 else "no proof that either is better"
     return f"{scores}. With p = {p_value:.2g}, that is {verdict}."
 

@@ -16,6 +16,7 @@ import tensorflow.compat.v1 as tf
 from scipy.stats import binomtest
 
 import textcnn_v1
+from textcnn_v1.comparison import compare_models
 from textcnn_v1.data.named import load_named
 
 
@@ -73,7 +74,6 @@ short = trial("short", lambda embedded, is_training: blocks(embedded[:, :5], is_
 for name, other in {"tanh": tanh, "relu-again": again, "short": short}.items():
     won, lost = (other & ~relu).sum(), (relu & ~other).sum()
     print(f"{name} against relu: won {won}, lost {lost}, p {binomtest(won, won + lost).pvalue:.2g}")
-folder.cleanup()
 
 # %% [markdown]
 # Below 0.05, a difference is hard to put down to the choice of texts. Above it you have not shown
@@ -84,13 +84,25 @@ folder.cleanup()
 # ```sh
 # textcnn-v1 compare runs/relu runs/tanh held-out.tsv
 # ```
+#
+# This is the function behind that command.
+
+# %%
+a, b = (textcnn_v1.load(Path(folder.name, name)).stored for name in ("relu", "tanh"))
+report = compare_models(a, b, 1e-5, sample.take(range(600, 1000)))
+won, lost = (tanh & ~relu).sum(), (relu & ~tanh).sum()
+np.testing.assert_allclose(report["p_value"], binomtest(won, won + lost).pvalue)
+for side, scores in report["scores"].items():
+    print(f"{side}: accuracy {scores['accuracy']:.3f}")
+print(f"p {report['p_value']:.2g}")
+folder.cleanup()
 
 # %% [markdown]
 # ## Exercise
 #
 # Does the maximum matter, or would the average do? First guess. Then make `pooling` take each
 # filter's mean response when `average` is true, and write `train_both`, a fair trial of the two.
-# The check runs it, and tells you what the test finds on texts that it held back.
+# The check runs it, and tells you what `compare` finds on texts that it held back.
 
 
 # %%
