@@ -6,7 +6,7 @@ spaces, and the rules run once for each distinct piece, which makes them several
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -64,16 +64,16 @@ TOKENIZERS = {
 LOWER_CASING = ("unicode", "britz", "kim", "kim-sst")
 
 
-class PieceCache[T](dict[str, list[T]]):
+class PieceCache[T: Iterable](dict[str, T]):
     """Maps a text, piece by piece, through a function whose recent answers it remembers."""
 
     MOST_PIECES = 100_000
     LONGEST_PIECE = 40
 
-    def __init__(self, pieces: Callable[[str], Sequence[str]], work: Callable[[str], list[T]]):
+    def __init__(self, pieces: Callable[[str], Sequence[str]], work: Callable[[str], T]):
         self._pieces, self._work = pieces, work
 
-    def __missing__(self, piece: str) -> list[T]:
+    def __missing__(self, piece: str) -> T:
         result = self._work(piece)
         if len(piece) <= self.LONGEST_PIECE:
             if len(self) >= self.MOST_PIECES:
@@ -81,7 +81,7 @@ class PieceCache[T](dict[str, list[T]]):
             self[piece] = result
         return result
 
-    def __call__(self, text: str) -> Iterator[T]:
+    def __call__(self, text: str) -> Iterator:
         return chain.from_iterable(map(self.__getitem__, self._pieces(text)))
 
 

@@ -1,10 +1,10 @@
 """From texts to the matrix of ids that the graph takes."""
 
 import logging
+import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,8 @@ from textcnn_v1.errors import TextCNNError
 
 log = logging.getLogger(__name__)
 
-_CHUNK = 4096  # Texts whose ids are Python lists at one time.
+_CHUNK = 1024  # Texts that are encoded at one time.
+_ID = struct.Struct("=i")
 
 
 class Encoded(NamedTuple):
@@ -118,27 +119,47 @@ class Vocabulary:
         return PieceCache(self._pieces, self.tokens_of)
 
     @cached_property
-    def _ids_of(self) -> PieceCache[int]:
+    def _ids_of(self) -> PieceCache[bytes]:
+        """Ids are kept as their bytes, which join several times faster than lists do."""
         index, unknown_id = self.index, self.unknown_id
 
-        def ids_of_piece(piece: str) -> list[int]:
+        def ids_of_piece(piece: str) -> bytes:
             ids = (index.get(token, unknown_id) for token in self.tokens_of(piece))
-            return [i for i in ids if i is not None]
+            return b"".join(_ID.pack(i) for i in ids if i is not None)
 
         return PieceCache(self._pieces, ids_of_piece)
 
     def encode(self, texts: Sequence[str]) -> Encoded:
-        ids, pad = self._padding(len(texts), self.length), self.pad_id
+        ids = np.empty((len(texts), self.length), np.int32)
         cut, unknown = np.zeros((2, len(texts)), bool)
-        blank = pad if self.unknown_id is None else self.unknown_id
+        blank = self.pad_id if self.unknown_id is None else self.unknown_id
         for start in range(0, len(texts), _CHUNK):
             rows = slice(start, start + _CHUNK)
-            cut[rows] = self._fill(ids[rows, self.margin :], texts[rows])
-            unknown[rows] = ((ids[rows] == pad) | (ids[rows] == blank)).all(axis=1)
+            ids[rows], cut[rows] = self._encode(texts[rows])
+            unknown[rows] = ((ids[rows] == self.pad_id) | (ids[rows] == blank)).all(axis=1)
         return Encoded(ids, cut, unknown)
 
-    def _padding(self, *shape: int) -> np.ndarray:
-        return np.full(shape, self.pad_id, np.int32) if self.pad_id else np.zeros(shape, np.int32)
+    def _encode(self, texts: Sequence[str]) -> tuple[np.ndarray, list[bool]]:
+        """The ids, and which texts were cut."""
+        ids_of, join, room = self._ids_of.__getitem__, b"".join, self.room
+        size, pad = room * _ID.size, _ID.pack(self.pad_id)
+
+        def enough(pieces: Sequence[str]) -> bytes:
+            """One id more than fits shows that a text was cut, and most pieces give one."""
+            row = join(map(ids_of, pieces[-room - 1 :] if self.cuts_front else pieces[: room + 1]))
+            return row if len(row) > size else join(map(ids_of, pieces))
+
+        each = map(self._pieces, texts)
+        rows = [
+            join(map(ids_of, pieces)) if len(pieces) <= room else enough(pieces) for pieces in each
+        ]
+        kept, pads = slice(-size, None) if self.cuts_front else slice(size), pad * room
+        if self.pad_front:
+            padded = [pads[len(row) :] + row[kept] for row in rows]
+        else:
+            padded = [row[kept] + pads[len(row) :] for row in rows]
+        ids = np.frombuffer((pad * self.margin).join([b"", *padded]), np.int32)
+        return ids.reshape(len(rows), -1), [len(row) > size for row in rows]
 
     def note(self, texts: int, cut: int, unknown: int) -> None:
         """Say what `encode` found."""
@@ -148,24 +169,6 @@ class Vocabulary:
             )
         if cut:
             log.warning(f"{cut:,} of {texts:,} texts were cut to the model's {self.room:,} tokens.")
-
-    def _fill(self, ids: np.ndarray, texts: Sequence[str]) -> np.ndarray:
-        """Write the texts into `ids` and say which were cut."""
-        room, ids_of = ids.shape[1], self._ids_of
-        # One id more than fits shows that a text was cut.
-        if backwards := self.cuts_front:
-            rows = [list(ids_of(text))[: -room - 2 : -1] for text in texts]
-        else:
-            rows = [list(islice(ids_of(text), room + 1)) for text in texts]
-        sizes = np.fromiter(map(len, rows), int, len(rows))
-        padded, filled = self._padding(len(rows), room + 1), np.arange(room + 1) < sizes[:, None]
-        padded[filled] = np.fromiter(chain(*rows), np.int32)
-        kept = np.s_[:, room - 1 :: -1] if backwards else np.s_[:, :room]
-        if backwards == self.pad_front:
-            ids[:] = padded[kept]
-        else:  # The tokens move to the other side.
-            ids[filled[kept][:, ::-1]] = padded[kept][filled[kept]]
-        return sizes > room
 
     def tokens(self, text: str) -> list[str]:
         """The token at each of the L positions; padding is an empty string."""
