@@ -58,7 +58,9 @@ def assert_names(result, path):
 )
 def test_the_barred_part_of_a_run_is_named(cli, tmp_path, britz_run, legacy, pattern, mode):
     run = copy_of(GOLDEN / "britz" if legacy else britz_run, tmp_path, "above/run")
-    (part,) = tmp_path.glob(pattern if legacy else pattern.replace("checkpoints/*.data*", "weights-*.npz"))
+    (part,) = tmp_path.glob(
+        pattern if legacy else pattern.replace("checkpoints/*.data*", "weights-*.npz")
+    )
     with barred(part, mode):
         assert_names(cli("predict", run, "--text", "fine"), part)
         with pytest.raises(TextCNNError, match="Permission denied"):
