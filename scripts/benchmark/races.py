@@ -68,6 +68,7 @@ def race(work: Work, names: list[str], rounds: int, onednn: bool = False) -> dic
 
 def _start(contender: str, file: Path, onednn: bool) -> subprocess.Popen:
     environment = {**os.environ, "TF_CPP_MIN_LOG_LEVEL": "3"}
+    environment.pop("TF2_BEHAVIOR", None)  # Importing TensorFlow 2 sets it, and 1.15 would obey.
     if contender.startswith("ours"):
         environment["TF_ENABLE_ONEDNN_OPTS"] = str(int(onednn))
     command = [_python(contender), str(HERE / "worker.py"), contender, str(file)]
