@@ -44,18 +44,18 @@ class Predictor:
             self.known = np.zeros(config.vocab_size, bool)
 
     def fetch(self, layer: str, ids: np.ndarray) -> np.ndarray:
-        """One layer's output, for any number of texts."""
+        """The output of a layer from the features on, for any number of texts."""
         if len(ids) == 1:
-            return self.layers(ids)[layer]
+            return self._from_features(ids)[layer]
         self._learn(ids)  # A few large products are faster than many small ones.
         batches = list(self._batches(ids))
-        first = self.layers(ids[batches[0]])[layer]
+        first = self._from_features(ids[batches[0]])[layer]
         output = np.empty((len(ids), first.shape[1]), np.float32)
         output[batches.pop(0)] = first
 
         def fill(share: list[np.ndarray]) -> None:
             for rows in share:
-                output[rows] = self.layers(ids[rows])[layer]
+                output[rows] = self._from_features(ids[rows])[layer]
 
         if len(batches) < 8 * self.threads:
             fill(batches)
@@ -75,18 +75,18 @@ class Predictor:
 
     def layers(self, ids: np.ndarray) -> dict[str, np.ndarray]:
         """For one batch, the layers from pooling on. "last" feeds the output."""
+        layers = self._from_features(ids)
+        pools = np.split(layers["features"], len(self.widths), axis=1)
+        return {
+            f"pool-{k}": x for k, x in zip(self.config.filter_sizes, pools, strict=True)
+        } | layers
+
+    def _from_features(self, ids: np.ndarray) -> dict[str, np.ndarray]:
         config, names, weights = self.config, self.names, self.weights
         peaks = np.maximum.reduce(self.convolutions(ids), 1)  # [W, B, F]
         # Bias and ReLU keep the order of their inputs, so they can follow the maximum.
-        x = np.maximum(
-            peaks.swapaxes(0, 1).take(self.order, 1).reshape(len(ids), -1) + self.bias, 0
-        )
-        count = config.num_filters
-        layers = {
-            f"pool-{k}": x[:, i * count : (i + 1) * count]
-            for i, k in enumerate(config.filter_sizes)
-        }
-        layers["features"] = x
+        x = peaks.swapaxes(0, 1).take(self.order, 1).reshape(len(ids), -1)
+        layers = {"features": np.maximum(np.add(x, self.bias, x), 0, out=x)}
         x = x if config.rescale_dropout else x * config.keep_prob
         if config.hidden_layer:
             layers["hidden"] = x = np.tanh(x @ weights[names.hidden] + weights[names.hidden_bias])
@@ -100,9 +100,13 @@ class Predictor:
         """
         used = (ids[0] if len(ids) == 1 else ids.any(axis=0)).nonzero()[0]
         windows = min(int(used[-1]) + 2 if used.size else 1, ids.shape[1] - self.widths[-1] + 1)
-        places = np.full((windows + self.widths[0] - 1, len(ids)), -1)
-        table, places[: ids.shape[1]] = self._products(ids.T[: len(places)])
-        rows = (places * len(self.row)).take(self.reach + np.arange(windows), 0) + self.row
+        table, places = self._products(ids.T[: (size := windows + self.widths[0] - 1)])
+        if len(places) < size:
+            places = np.vstack([places, np.full((size - len(places), len(ids)), -1)], dtype=np.intp)
+        rows = np.multiply(places, len(self.row), dtype=np.intp).take(
+            self.reach + np.arange(windows), 0
+        )
+        rows += self.row
         products, done = table.take(rows, 0), self.counts[0]  # [R, N, B, F]
         for count in self.counts[1:]:
             np.add(first := products[:count], products[done : done + count], first)
@@ -124,7 +128,7 @@ class Predictor:
 
     def _learn(self, ids: np.ndarray) -> None:
         """Put these words' products in the table. A rival thread would write the same."""
-        if self.table is None or (known := self.known.take(ids)).all():
+        if self.table is None or np.count_nonzero(known := self.known.take(ids)) == ids.size:
             return
         new, by_word = np.unique(ids[~known]), self.table.reshape(len(self.known) + 1, -1)
         for start in range(0, len(new), WORDS_AT_ONCE):
