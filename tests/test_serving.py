@@ -51,6 +51,13 @@ def test_threads_and_pickles_give_the_same_answers(default_run, sample, engine):
     )
 
 
+def test_an_answer_does_not_depend_on_earlier_texts(default_run, sample):
+    fresh, used = textcnn_v1.load(default_run), textcnn_v1.load(default_run)
+    for word in " ".join(texts := sample[0][:50]).split():
+        used.predict([word])
+    assert (used.predict_proba(texts) == fresh.predict_proba(texts)).all()
+
+
 @pytest.mark.parametrize("spelt", [str, lambda text: json.dumps({"id": 7, "text": text})])
 def test_a_pipe_gets_each_answer_before_it_sends_the_next_line(default_run, spelt):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -17,7 +17,7 @@ from textcnn_v1.names import NAMES
 
 MAX_TABLE_VALUES = 80_000_000  # Above this, products are made anew for each batch.
 VALUES_PER_BATCH = 1_200_000  # Gathered at one time; about what stays in the processor's cache.
-WORDS_AT_ONCE = 2048
+WORDS_AT_ONCE = 32  # Always the same neighbours, so that rounding does not depend on earlier texts.
 
 
 class Predictor:
@@ -47,7 +47,7 @@ class Predictor:
         """The output of a layer from the features on, for any number of texts."""
         if len(ids) == 1:
             return self._from_features(ids)[layer]
-        self._learn(ids)  # A few large products are faster than many small ones.
+        self._learn(ids)  # Here, so that threads do not repeat each other's work.
         batches = list(self._batches(ids))
         first = self._from_features(ids[batches[0]])[layer]
         output = np.empty((len(ids), first.shape[1]), np.float32)
@@ -130,9 +130,9 @@ class Predictor:
         """Put these words' products in the table. A rival thread would write the same."""
         if self.table is None or np.count_nonzero(known := self.known.take(ids)) == ids.size:
             return
-        new, by_word = np.unique(ids[~known]), self.table.reshape(len(self.known) + 1, -1)
-        for start in range(0, len(new), WORDS_AT_ONCE):
-            words = new[start : start + WORDS_AT_ONCE]
+        by_word = self.table.reshape(len(self.known) + 1, -1)[:-1]
+        for block in np.unique(ids[~known] // WORDS_AT_ONCE).tolist():
+            words = slice(block * WORDS_AT_ONCE, (block + 1) * WORDS_AT_ONCE)
             by_word[words] = self._embedded(words) @ self.kernel
             self.known[words] = True
 
@@ -142,7 +142,7 @@ class Predictor:
         table[-len(self.row) :] = -np.inf
         return table
 
-    def _embedded(self, words: np.ndarray) -> np.ndarray:
+    def _embedded(self, words: np.ndarray | slice) -> np.ndarray:
         rows = self.weights[self.names.embedding][words]
         if self.config.vector_mode == "multichannel":
             return rows + self.weights[self.names.static_embedding][words]
