@@ -131,7 +131,7 @@ class Predictor:
         if self.table is None or np.count_nonzero(known := self.known.take(ids)) == ids.size:
             return
         by_word = self.table.reshape(len(self.known) + 1, -1)[:-1]
-        for block in np.unique(ids[~known] // WORDS_AT_ONCE).tolist():
+        for block in np.bincount(ids[~known].astype(int) // WORDS_AT_ONCE).nonzero()[0].tolist():
             words = slice(block * WORDS_AT_ONCE, (block + 1) * WORDS_AT_ONCE)
             by_word[words] = self._embedded(words) @ self.kernel
             self.known[words] = True

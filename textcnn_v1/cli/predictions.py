@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from wcwidth import wcswidth
 
 from textcnn_v1.classifier import Chunk, Classifier
 from textcnn_v1.cli.output import printable
@@ -69,7 +68,7 @@ class TableWriter(Writer):
 
     def start(self) -> None:
         self.names = {label: printable(label) for label in self.model.labels}
-        widths = {name: wcswidth(name) for name in self.names.values()}
+        widths = {name: _width(name) for name in self.names.values()}
         widest = max(widths.values())
         self.padding = {name: " " * (widest - n) for name, n in widths.items()}
 
@@ -81,6 +80,14 @@ class TableWriter(Writer):
             pairs = [(self.names[n], p) for n, p in (ranking[: len(label)] if several else ranking)]
             cells = [f"{name}{self.padding[name]} {chance:6.1%}" for name, chance in pairs]
             print(*(cells or ["(no label)"]), printable(text), sep="  ")
+
+
+def _width(name: str) -> int:
+    if name.isascii():  # The import would be a twentieth of the whole command.
+        return len(name)
+    from wcwidth import wcswidth
+
+    return wcswidth(name)
 
 
 class ResultColumns(Writer):
