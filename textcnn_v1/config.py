@@ -93,6 +93,7 @@ class Config(Architecture):
     seed: int = 0
 
     pipeline: str = "britz"  # The way from texts to ids and to a dev split; see `data.pipelines`.
+    subwords: bool = False  # In the "unicode" pipeline; see `data.subwords`.
     dev_fraction: float = 0.1
     # The settings of the hooks in recipes/. Each can be given by name, as the fields can.
     recipe: dict[str, int | float | bool] = field(default_factory=dict)
@@ -187,6 +188,7 @@ PRESETS = {
         _BLOG_BN,
         preset="default",
         pipeline="unicode",
+        subwords=True,
         embedding_size=96,
         filter_sizes=(1, 2, 3, 5),
         num_filters=96,

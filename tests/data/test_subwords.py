@@ -1,9 +1,31 @@
+from textcnn_v1.config import preset_config
+from textcnn_v1.data.pipelines import PIPELINES
 from textcnn_v1.data.vocabulary import Vocabulary
 
 WORDS = ["<PAD>", "<UNK>", "un", "unkind", "##ness", "##kind", "##n", "kind"]
+
+
+def read(text, training_texts):
+    vocabulary = PIPELINES["unicode"].fit(None, training_texts, preset_config())
+    return [vocabulary.words[i] for i in vocabulary.encode([text]).ids[0] if i]
 
 
 def test_an_unknown_word_is_read_as_its_longest_known_subwords():
     vocabulary = Vocabulary(WORDS, "unicode", 5, 1, subwords=True)
     assert vocabulary.encode(["Unkindness kindly kind"]).ids.tolist() == [[3, 4, 1, 7, 0]]
     assert vocabulary.tokens("Unkindness kindly") == ["unkind", "##ness", "kindly", "", ""]
+
+
+def test_subwords_are_letters_and_what_four_words_share():
+    texts = ["darkness illness fitness sadness", "kind badly madly oddly"]
+    expected = ["kind", "##ness", "kind", "##d", "##l", "##y", "<UNK>"]
+    assert read("kindness kinddly quiz", texts) == expected
+
+
+def test_a_hangul_subword_may_be_two_syllables():
+    assert read("음악에서", ["음악 집에서 학교에서 영화에서 길에서"]) == ["음악", "##에서"]
+
+
+def test_frequent_han_pairs_are_taken_from_the_left_and_never_across_a_space():
+    texts = ["北京", "京剧", "a b", "a,"] * 3 + ["上海"] * 2
+    assert read("北京剧 北 京剧 上海 a,", texts) == "北京 剧 北 京剧 上 海 a ,".split()

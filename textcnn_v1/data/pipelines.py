@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from textcnn_v1.config import Config
 from textcnn_v1.data.examples import Dataset
-from textcnn_v1.data.tokens import tokenizer
+from textcnn_v1.data.subwords import HAN_PAIR, frequent_pairs, paired, shared_parts
+from textcnn_v1.data.tokens import TOKENIZERS, tokenizer
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError
 
 # Limits of the `unicode` pipeline.
-MOST_WORDS = 100_000
+MOST_WORDS, MOST_SUBWORDS = 100_000, 50_000
 SHORTEST, LONGEST = 32, 2000
 # Kim keeps TREC's case, and splits nothing more off SST, which comes tokenised.
 KIM_TOKENIZERS = {"trec": "kim-cased", "sst1": "kim-sst", "sst2": "kim-sst"}
@@ -32,7 +33,20 @@ def _unicode(_: Dataset, texts: Sequence[str], config: Config) -> Vocabulary:
     margin = 0 if config.sequence_length else max(config.filter_sizes) - 1
     length = config.sequence_length or _typical_length(texts) + margin
     words = _by_frequency(texts, "unicode", length - margin)[:MOST_WORDS]
-    return Vocabulary(["<PAD>", "<UNK>", *words], "unicode", length, 1, margin)
+    if config.subwords:
+        words = _with_subwords(words, texts)
+    words = ["<PAD>", "<UNK>", *words]
+    return Vocabulary(words, "unicode", length, 1, margin, subwords=config.subwords)
+
+
+def _with_subwords(words: list[str], texts: Sequence[str]) -> list[str]:
+    """Han pairs join the words only if some text would be read with them."""
+    han = Counter(chain.from_iterable(text.split() for text in texts if HAN_PAIR.search(text)))
+    pieces = list(map(TOKENIZERS["unicode"].tokens, han))
+    frequent = frequent_pairs(zip(pieces, han.values(), strict=True))
+    used = Counter(t for tokens in pieces for t in paired(tokens, frequent) if t in frequent)
+    pairs = [pair for pair, _ in used.most_common(MOST_SUBWORDS)]
+    return list(dict.fromkeys([*words, *pairs, *shared_parts(words)[:MOST_SUBWORDS]]))
 
 
 def _brightmart(_: Dataset, texts: Sequence[str], config: Config) -> Vocabulary:
