@@ -3,6 +3,7 @@
 import math
 from typing import Any, ClassVar
 
+import numpy as np
 import tensorflow.compat.v1 as tf
 
 from textcnn_v1.data.prepare import Prepared
@@ -15,10 +16,12 @@ SHORTEST_EPOCH = 50  # Steps. In fewer, whole tables would change faster than th
 class Run:
     """One run of the loop. Hooks read all of it, and may change what `__init__` sets."""
 
-    # From `begin` on.
+    # From `after_build` on.
     session: tf.Session
     cnn: TextCNN
     global_step: tf.Variable
+    error: tf.Tensor  # What training lowers, beside the penalty. A hook may add to it.
+    # From `begin` on.
     train_op: tf.Operation  # A hook may put more after it.
     gradients: dict[str, Any]  # By variable name, before clipping.
     # Of the latest step.
@@ -34,13 +37,32 @@ class Run:
         self.last_step = self.expected_end = config.steps or config.epochs * self.steps_per_epoch
         self.evaluate_every = config.evaluate_every or self.steps_per_epoch
         self.save = self.stop = False  # After this step.
+        self.stalled = False  # Early stopping has seen no record for too long.
         self.saved_as: dict[str, Any] = {}  # By variable name; see `SavedWeights`.
         self.epoch = max(len(data.train) // config.batch_size, SHORTEST_EPOCH)  # For whole tables.
 
     def sweep(self) -> int:
-        """The steps for which work on whole tables is now due, or 0: down to 8 times an epoch."""
-        gap = min(2 ** max(self.step.bit_length() - 5, 0), self.epoch // 8)
+        """The steps for which work on whole tables is now due, or 0: down to 4 times an epoch."""
+        gap = min(2 ** max(self.step.bit_length() - 5, 0), self.epoch // 4)
         return 0 if self.step % gap else gap
+
+    def random(self, stream: int) -> np.random.Generator:
+        """This step's draws, which a resumed run repeats. Each hook takes a stream of its own."""
+        return np.random.default_rng([self.data.config.seed, stream, self.step])
+
+    def tokens(self, feed_dict: dict) -> tuple[np.ndarray, np.ndarray]:
+        """The batch without its padding: each token's row, and its id."""
+        ids = feed_dict[self.cnn.input_x]
+        places = np.flatnonzero(ids > 0)
+        return places // ids.shape[1], ids.take(places)
+
+    def refill(self, feed_dict: dict, rows: np.ndarray, tokens: np.ndarray) -> None:
+        """The way back from `tokens`. Rows ascend, and what does not fit in one is cut."""
+        ids = feed_dict[self.cnn.input_x] = np.zeros_like(feed_dict[self.cnn.input_x])
+        starts = np.searchsorted(rows, np.arange(len(ids)))
+        columns = self.data.vocabulary.margin + np.arange(len(rows)) - starts[rows]
+        fits = columns < ids.shape[1]
+        ids[rows[fits], columns[fits]] = tokens[fits]
 
 
 class Hook:
@@ -51,8 +73,11 @@ class Hook:
     def before_build(self, run: Run) -> None:
         """The time to change `run.parts`."""
 
+    def after_build(self, run: Run) -> None:
+        """The time to add to `run.error`."""
+
     def begin(self, run: Run) -> None:
-        """The model is built, and ops may still be added."""
+        """The training step is built too, and ops may still be added."""
 
     def after_create_session(self, run: Run) -> None:
         """The variables have their initial values."""

@@ -32,10 +32,12 @@ def train(run: Run, hooks: Sequence[Hook], checkpoint_dir: Path | None) -> None:
         for hook in hooks:
             hook.before_build(run)
         cnn = TextCNN(config=config, global_step=global_step, **run.parts)
+        run.cnn, run.error, run.global_step, run.session = cnn, cnn.error, global_step, session
+        for hook in hooks:
+            hook.after_build(run)
 
         # The training step: compute_gradients and apply_gradients, by the preset's optimiser.
-        run.train_op, run.gradients = minimize(cnn, global_step)
-        run.cnn, run.global_step, run.session = cnn, global_step, session
+        run.train_op, run.gradients = minimize(cnn, global_step, run.error)
         for hook in hooks:
             hook.begin(run)
 
@@ -76,7 +78,7 @@ def train(run: Run, hooks: Sequence[Hook], checkpoint_dir: Path | None) -> None:
             if run.save:
                 for hook in hooks:
                     hook.before_save(run)
-                if evaluate:
+                if evaluate and not history.refitted:
                     scores = fmean(losses), fmean(accuracies), *dev_step(session, cnn, run.data.dev)
                     history.evaluations.append(Evaluation(step, *scores))
                     losses, accuracies = [], []

@@ -93,6 +93,7 @@ class History:
     seconds: float
     evaluations: list[Evaluation]
     other_saves: list[int] = field(default_factory=list)  # Steps saved with no evaluation.
+    refitted: bool = False  # Since the last evaluation, the dev part has trained too.
 
     @property
     def best(self) -> Evaluation | None:
@@ -101,7 +102,8 @@ class History:
 
     @property
     def best_step(self) -> int:
-        return self.best.step if self.best else self.step
+        """The step whose weights are the model."""
+        return self.best.step if self.best and not self.refitted else self.step
 
     def at(self, step: int) -> Evaluation | None:
         return next((e for e in reversed(self.evaluations) if e.step == step), None)

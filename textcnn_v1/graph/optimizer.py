@@ -17,12 +17,14 @@ def tables(net: TextCNN) -> dict[str, tf.Variable]:
     return {name: v for name, v in own.items() if v is net.W or name.startswith("embedding/")}
 
 
-def minimize(net: TextCNN, step: tf.Variable) -> tuple[tf.Operation, dict[str, Gradient]]:
+def minimize(
+    net: TextCNN, step: tf.Variable, error: tf.Tensor | None = None
+) -> tuple[tf.Operation, dict[str, Gradient]]:
     """The update, which runs after the loss and accuracy; and the gradients, before clipping."""
     config = net.config
     trainable = {name: v for name, v in net.variables.items() if v.trainable}
     variables = list(trainable.values())
-    gradients = applied = _gradients(net, variables)
+    gradients = applied = _gradients(net, net.error if error is None else error, variables)
     if config.clip_norm:
         applied, _ = tf.clip_by_global_norm(gradients, config.clip_norm)
 
@@ -50,11 +52,11 @@ def _apply(net: TextCNN, step: tf.Variable, pairs: list[tuple]) -> tf.Operation:
     )
 
 
-def _gradients(net: TextCNN, variables: list[tf.Variable]) -> list[Gradient]:
+def _gradients(net: TextCNN, error: tf.Tensor, variables: list[tf.Variable]) -> list[Gradient]:
     """The loss's gradients. The embedding's names each row once, or is dense."""
     gradients = [
         _merge_rows(g, net.config.zero_padding) if isinstance(g, tf.IndexedSlices) else g
-        for g in tf.gradients(net.error, variables, unconnected_gradients="zero")
+        for g in tf.gradients(error, variables, unconnected_gradients="zero")
     ]
     if not net.config.l2:
         return gradients
@@ -63,8 +65,11 @@ def _gradients(net: TextCNN, variables: list[tf.Variable]) -> list[Gradient]:
 
 
 def _merge_rows(gradient: tf.IndexedSlices, zero_padding: bool) -> tf.IndexedSlices:
-    rows, places = tf.unique(gradient.indices)
-    values = tf.unsorted_segment_sum(gradient.values, places, tf.size(rows))
+    rows, values = gradient.indices, gradient.values
+    source = rows.op.inputs[0] if rows.op.type == "Reshape" else rows
+    if (source.op.type, source.value_index) != ("Unique", 0):  # Or they are distinct already.
+        rows, places = tf.unique(rows)
+        values = tf.unsorted_segment_sum(values, places, tf.size(rows))
     if zero_padding:
         values *= tf.cast(tf.sign(rows), tf.float32)[:, None]
     return tf.IndexedSlices(values, rows, gradient.dense_shape)
@@ -86,6 +91,9 @@ class _Adagrad(tf.train.AdagradOptimizer):
             self._get_or_make_slot_with_initializer(
                 v, start, v.shape, tf.float32, "accumulator", "Adagrad"
             )
+
+    def _apply_sparse_duplicate_indices(self, grad: Gradient, var: tf.Variable) -> tf.Operation:
+        return self._apply_sparse(grad, var)  # There are none left to merge.
 
 
 class _Adadelta(tf.train.AdadeltaOptimizer):

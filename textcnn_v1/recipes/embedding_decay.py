@@ -28,14 +28,13 @@ class EmbeddingDecay(Hook):
         lost = 1 - tf.exp(-rate * (self.elapsed / run.epoch))
         self.updates, self.anchor = [], None
         for table in tables(cnn).values():
-            learnt = table[: run.data.vocabulary.own_words] if table is cnn.W else table
             if table is cnn.W and config.vectors:
-                zeros = tf.zeros_initializer()
-                self.anchor = tf.get_variable(
-                    ANCHOR, learnt.shape, tf.float32, zeros, trainable=False
-                )
-                learnt -= self.anchor
-            self.updates.append(tf.scatter_sub(table, tf.range(learnt.shape[0]), lost * learnt).op)
+                own, zeros = table[: run.data.vocabulary.own_words], tf.zeros_initializer()
+                self.anchor = tf.get_variable(ANCHOR, own.shape, tf.float32, zeros, trainable=False)
+                update = tf.scatter_sub(table, tf.range(own.shape[0]), lost * (own - self.anchor))
+            else:  # table -= lost * table, with no copy of it.
+                update = tf.raw_ops.ApplyGradientDescent(var=table, alpha=lost, delta=table)
+            self.updates.append(update.op)
 
     def after_create_session(self, run: Run) -> None:
         if self.anchor is not None and (vectors := run.data.vectors):

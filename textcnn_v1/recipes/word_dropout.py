@@ -18,11 +18,11 @@ class WordDropout(Hook):
 
     def begin(self, run: Run) -> None:
         ids = run.data.train.ids
-        counts = np.bincount(ids[ids > 0], minlength=1)
+        counts = np.bincount(ids[ids > 0], minlength=len(run.data.vocabulary))
         rare = self.rare_dropout / (self.rare_dropout + counts.clip(1))
         self.chances = np.where(counts > 0, self.word_dropout + rare, 0)  # For each id.
 
     def before_step(self, run: Run, feed_dict: dict) -> None:
         ids = feed_dict[run.cnn.input_x]
-        noise = np.random.default_rng([run.data.config.seed, 2, run.step]).random(ids.shape)
+        noise = run.random(2).random(ids.shape)
         ids[noise < self.chances[ids]] = run.data.vocabulary.unknown_id or 0
