@@ -44,7 +44,7 @@ def test_an_export_without_a_bundle_opens_as_ours(folder):
     assert assert_answers(folder, expected_of(folder)).stored.family == "textcnn_v1"
 
 
-@pytest.mark.parametrize("number", range(2, FORMAT + 1))
+@pytest.mark.parametrize("number", range(3, FORMAT + 1))
 def test_a_run_resumes_to_the_weights_that_its_own_version_reached(tmp_path, number):
     run, expected = copy_of(RUNS / f"format-{number}", tmp_path), expected_of(RUNS / "format-2")
     textcnn_v1.train(expected["texts"], expected["truth"], run, resume=True, steps=25)
@@ -54,11 +54,13 @@ def test_a_run_resumes_to_the_weights_that_its_own_version_reached(tmp_path, num
     assert textcnn_v1.load(run).labels == expected["labels"]
 
 
-def test_a_run_whose_recipe_has_changed_goes_on_as_a_new_one(tmp_path):
-    run = copy_of(RUNS / "format-1", tmp_path)
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_run_whose_recipe_has_changed_goes_on_as_a_new_one(tmp_path, number):
+    run = copy_of(RUNS / f"format-{number}", tmp_path)
     before, expected = snapshot(run), expected_of(run)
     data = expected["texts"], expected["truth"]
     with pytest.raises(TextCNNError, match="recipe has changed.*init.from"):
         textcnn_v1.train(*data, run, resume=True, steps=25)
     assert textcnn_v1.train(*data, init_from=run, steps=5).labels == expected["labels"]
-    assert snapshot(run) | {run.joinpath(".lock").relative_to(run): b""} == before
+    lock = {run.joinpath(".lock").relative_to(run): b""}
+    assert snapshot(run) | lock == before | lock

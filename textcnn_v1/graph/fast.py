@@ -147,6 +147,17 @@ def _peaks_and_moments(words: tf.Tensor, filters: tf.Tensor, windows: Windows) -
     return _with_gradient([peaks, mean, variance], [words, filters], gradient)
 
 
+def segment_sqrt_n(
+    vectors: tf.Tensor, rows: tf.Tensor, segments: tf.Tensor, count: tf.Tensor | int
+) -> tf.Tensor:
+    """As `tf.sparse.segment_sqrt_n`, whose gradient takes several times as long."""
+    sizes = tf.unsorted_segment_sum(tf.ones_like(rows, tf.float32), segments, count)
+    weights, size = tf.gather(tf.rsqrt(sizes), segments), vectors.shape[1]
+    matrix = _sparse(segments, rows, weights, [count, tf.shape(vectors)[0]])
+    sums = _times(matrix, vectors, size)
+    return _with_gradient([sums], [vectors], lambda d: [_times(_flip(matrix), d, size)])[0]
+
+
 def _with_gradient(outputs: list, inputs: list, gradient: Callable) -> list[tf.Tensor]:
     """As `tf.custom_gradient`, whose global registry would keep each graph alive for good."""
     graph = tf.get_default_graph()

@@ -4,6 +4,7 @@ In training, a word's row is the sum of its own and of its n-grams' vectors. Eac
 those sums in its embedding, so it is the plain network again.
 """
 
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from itertools import chain
@@ -12,6 +13,8 @@ import numpy as np
 import tensorflow.compat.v1 as tf
 
 from textcnn_v1.config import Sized
+from textcnn_v1.data.subwords import HAN, HANGUL, INNER, WORD
+from textcnn_v1.graph.fast import segment_sqrt_n
 from textcnn_v1.hooks import Hook, Run
 
 SIZES = (3, 4, 5)
@@ -48,8 +51,8 @@ class CharNgrams(Hook):
 
     def begin(self, run: Run) -> None:
         own = run.cnn.W[: self.own]
-        whole = tf.ensure_shape(own + self._sums(tf.range(self.own)), own.shape)
-        run.saved_as[run.cnn.names.embedding] = whole
+        added = segment_sqrt_n(self.table, self.ngrams.values, self.ngrams.value_rowids(), self.own)
+        run.saved_as[run.cnn.names.embedding] = tf.ensure_shape(own + added, own.shape)
 
     def before_step(self, run: Run, feed_dict: dict) -> None:
         feed_dict[self.adding] = 1.0
@@ -59,12 +62,17 @@ class CharNgrams(Hook):
         ngrams = tf.gather(self.ngrams, ids)
         distinct, places = tf.unique(ngrams.values)
         vectors, rows = tf.gather(self.table, distinct), ngrams.value_rowids()
-        return tf.sparse.segment_sqrt_n(vectors, places, rows, num_segments=tf.size(ids))
+        return segment_sqrt_n(vectors, places, rows, tf.size(ids))
 
 
 def _ngrams(word: str) -> list[str]:
-    if not word.isalnum():  # A mark, or a stand-in such as <UNK>.
+    letters = word.removeprefix(INNER)[:LONGEST_WORD]
+    if not WORD.fullmatch(letters):  # A mark, or a stand-in such as <UNK>.
         return []
-    marked = f"<{word[:LONGEST_WORD]}>"
+    if HAN.match(letters):
+        return list(letters)
+    if HANGUL.match(letters):  # Its syllables are made of two or three letters.
+        letters = unicodedata.normalize("NFD", letters)
+    marked = f"{letters}>" if word.startswith(INNER) else f"<{letters}>"
     found = (marked[i : i + size] for size in SIZES for i in range(len(marked) + 1 - size))
     return list(dict.fromkeys(found))

@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from textcnn_v1.bundle import FORMAT_KEY, Bundle, numbered
+from textcnn_v1.bundle import Bundle, numbered
 from textcnn_v1.config import PRESETS, Config, Network, Sized
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError
@@ -13,10 +13,6 @@ from textcnn_v1.names import NAMES, weight_shapes
 from textcnn_v1.runs.checkpoints import read_checkpoint
 
 _RECIPE = "word_dropout rare_dropout share_spelling embedding_decay max_norm average_decay patience"
-
-
-def renamed(variable: str) -> str:
-    return variable.replace("embedding/pieces", "embedding/ngrams")
 
 
 def old_run(stated: dict[str, Any], path: Path) -> dict[str, Any]:
@@ -38,9 +34,9 @@ def old_run(stated: dict[str, Any], path: Path) -> dict[str, Any]:
         vocabulary=checked(vocabulary, Vocabulary, path.with_name("vocabulary.json")),
         labels=checked(stated.get("labels"), tuple[str, ...], path),
     )
-    # Format 1 averaged, shared n-grams and stopped early at other intervals.
-    changed = {"average_decay", "share_spelling", "patience"} & config.recipe.keys()
-    resumes = stated[FORMAT_KEY] > 1 or not changed
+    # These formats averaged, decayed and stopped early at other intervals, and had other n-grams.
+    changed = {"average_decay", "embedding_decay", "share_spelling", "patience"}
+    resumes = changed.isdisjoint(config.recipe)
     return stated | {"config": asdict(model.settings), "old_model": model, "resumes": resumes}
 
 

@@ -22,7 +22,6 @@ from textcnn_v1.metrics import History
 from textcnn_v1.runs import growth
 from textcnn_v1.runs.checkpoints import read_checkpoint, saved_variables
 from textcnn_v1.runs.folder import RunFolder
-from textcnn_v1.runs.migration import renamed
 
 log = logging.getLogger(__name__)
 
@@ -124,8 +123,7 @@ def resumed_start(
         newest = (best.step == history.step and best.saved) or read_checkpoint(
             folder.prefix(history.step)
         )
-        weights = {renamed(name): value for name, value in newest.items()}
-        return Start(config, data, weights, saved.init_from, best.trained_on, history, best)
+        return Start(config, data, dict(newest), saved.init_from, best.trained_on, history, best)
     if (saved.init_from and not source) or (
         config.vectors and "vectors" not in settings and not source
     ):
