@@ -207,6 +207,7 @@ PRESETS = {
         recipe={
             "word_dropout": 0.0,
             "rare_dropout": 2.0,
+            "subword_dropout": 0.3,
             "share_spelling": True,
             "embedding_decay": 1800.0,  # An epoch takes 60%.
             "average_decay": 0.9999,
