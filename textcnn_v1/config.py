@@ -208,6 +208,7 @@ PRESETS = {
             "word_dropout": 0.0,
             "rare_dropout": 2.0,
             "subword_dropout": 0.3,
+            "span_dropout": 0.65,
             "share_spelling": True,
             "embedding_decay": 1800.0,  # An epoch takes 60%.
             "average_decay": 0.9999,
