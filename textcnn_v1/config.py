@@ -209,6 +209,7 @@ PRESETS = {
             "rare_dropout": 2.0,
             "subword_dropout": 0.3,
             "span_dropout": 0.65,
+            "oversampling": 0.5,
             "share_spelling": True,
             "embedding_decay": 1800.0,  # An epoch takes 60%.
             "average_decay": 0.9999,

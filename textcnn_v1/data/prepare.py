@@ -37,8 +37,15 @@ class Targets:
     def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
         own = [self._columns[code] for code in self._codes[rows].tolist()]
         matrix = np.zeros((len(own), self._width), bool)
-        matrix[np.repeat(range(len(own)), list(map(len, own))), list(chain(*own))] = True
+        matrix[np.arange(len(own)).repeat(list(map(len, own))), list(chain(*own))] = True
         return matrix
+
+    def rarest_counts(self) -> np.ndarray:
+        """For each row, how many rows have its rarest label. Having none counts as a label."""
+        columns = [own or [self._width] for own in self._columns]
+        copies = np.bincount(self._codes).repeat(list(map(len, columns)))
+        counts = np.bincount(list(chain(*columns)), copies)
+        return np.array([counts[own].min() for own in columns])[self._codes]
 
 
 @dataclass(frozen=True)
