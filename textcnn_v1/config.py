@@ -211,6 +211,7 @@ PRESETS = {
             "span_dropout": 0.65,
             "oversampling": 0.5,
             "auxiliary_loss": 3.0,
+            "label_smoothing": 0.1,
             "share_spelling": True,
             "embedding_decay": 1800.0,  # An epoch takes 60%.
             "average_decay": 0.9999,
