@@ -8,6 +8,7 @@ from textcnn_v1.graph.sessions import assign, batch_slices
 from textcnn_v1.hooks import Hook, Run
 
 TEXTS = 1024
+TOKENS = 32_768  # Of long texts, fewer will do.
 
 
 @dataclass
@@ -21,13 +22,19 @@ class BatchStatistics(Hook):
         self.moments = {moving[other.op]: x for _, x, other in switches if other.op in moving}
         pairs = ((name, name.replace("_mean", "_variance")) for name in self.moments)
         self.pairs = [(a, b) for a, b in pairs if a != b and b in self.moments]
+        rows = np.random.default_rng(0).permutation(len(run.data.train))[:TEXTS]
+        lengths = np.count_nonzero(run.data.train.ids[rows], axis=1)
+        if (
+            gap := int(lengths.sum()) // TOKENS
+        ) > 1:  # Padding counts, so keep each length's share.
+            rows = rows[np.argsort(lengths, kind="stable")][min(gap, len(rows)) // 2 :: gap]
+        self.ids = run.data.train.ids[rows]
 
     def before_save(self, run: Run) -> None:
         if not self.pairs:
             return
-        cnn, ids = run.cnn, run.data.train.ids
-        rows = np.random.default_rng(0).permutation(len(ids))[:TEXTS]
-        batches = [ids[rows[part]] for part in batch_slices(cnn.config, len(rows))]
+        cnn = run.cnn
+        batches = [self.ids[part] for part in batch_slices(cnn.config, len(self.ids))]
         moments = [run.session.run(self.moments, {cnn.input_x: batch}) for batch in batches]
         sizes, measured = list(map(len, batches)), {}
         for pair in self.pairs:
