@@ -212,6 +212,7 @@ PRESETS = {
             "oversampling": 0.5,
             "auxiliary_loss": 3.0,
             "label_smoothing": 0.1,
+            "refit": 0.3,
             "share_spelling": True,
             "embedding_decay": 1800.0,  # An epoch takes 60%.
             "average_decay": 0.9999,

@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
     result = {
         "run": str(out),
         "steps": history.step,
-        "best_step": best.step,
+        "best_step": history.best_step,
         "dev_accuracy": best.dev_accuracy,
         "vocab_size": model.config.vocab_size,
         "sequence_length": model.config.sequence_length,
@@ -84,4 +84,6 @@ def run(args: argparse.Namespace) -> None:
         print_json(result)
     else:
         say(f"Trained {history.step:,} steps in {history.seconds:.0f} s.")
-        say(f"Saved step {best.step:,}, {score}, in {out}")
+        if history.refitted:
+            score += f" at step {best.step:,}, before dev joined training"
+        say(f"Saved step {history.best_step:,}, {score}, in {out}")

@@ -1,12 +1,14 @@
 """Stopping once neither the dev score nor the dev loss sets new records."""
 
+import math
 from dataclasses import dataclass
 
 from textcnn_v1.errors import require
 from textcnn_v1.hooks import Hook, Run
 
 EVALUATIONS_PER_EPOCH = 2  # Unless `evaluate_every` is given.
-SHORTEST_INTERVAL = 25
+SHORTEST_INTERVAL = 50
+LEAST_GAIN = 0.01  # Of the error or the loss. Averaged weights go on making smaller ones for long.
 
 
 @dataclass
@@ -23,8 +25,18 @@ class EarlyStopping(Hook):
 
     def after_save(self, run: Run) -> None:
         if not run.data.config.steps:
-            scores = [e.dev_score for e in run.history.evaluations]
+            errors = [1 - e.dev_score for e in run.history.evaluations]
             losses = [round(e.dev_loss, 3) for e in run.history.evaluations]
-            record = max(scores.index(max(scores)), losses.index(min(losses))) + 1 if scores else 0
-            run.stop |= len(scores) - record >= self.patience
+            record = max(_last_record(errors), _last_record(losses))
             run.expected_end = min(run.last_step, (record + self.patience) * run.evaluate_every)
+            if len(errors) - record >= self.patience:
+                run.stalled, run.last_step = True, run.step
+
+
+def _last_record(values: list[float]) -> int:
+    """Its place, counted from 1."""
+    place, lowest = 0, math.inf
+    for i, value in enumerate(values, 1):
+        if value < (1 - LEAST_GAIN) * lowest:
+            place, lowest = i, value
+    return place

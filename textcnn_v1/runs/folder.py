@@ -174,6 +174,8 @@ class RunFolder:
             crc = checkpoints.fingerprint(prefix)
             whole, best = not best.prefix, replace(best, prefix=prefix, checkpoint_crc=crc)
             bundle.write_bundle(best, self.path, whole)
+        if history.refitted:
+            write_arrays(self.path / "texts.npz", {"train": best.trained_on})
         self._write_history(history)
         self._claim(history.step).unlink()
 

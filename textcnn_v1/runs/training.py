@@ -137,6 +137,9 @@ class Training(Hook):
             weights = run.session.run({name: run.cnn.variables[name] for name in self.best.weights})
             threshold = scored.threshold if (scored := run.history.best) else 0.5
             self.best = replace(self.best, weights=weights, step=run.step, threshold=threshold)
+        if run.history.refitted:
+            seen = np.union1d(self.best.trained_on, run.data.dev.hashes)
+            self.best = replace(self.best, trained_on=seen)
         if self.folder:
             self.best = self.folder.commit(run.history, self.best, self.options.keep_checkpoints)
 
