@@ -109,13 +109,13 @@ class Sweep:
 
     def _task(self, index: int, fold: Fold, vectors: _VectorCache) -> Any:
         if fold.config is None:
-            return joblib.delayed(_timed)(index, _run_baseline, fold.method, fold.dataset)
+            return joblib.delayed(_timed)(index, 0.0, _run_baseline, fold.method, fold.dataset)
+        started = time.thread_time()
         by_row = fold.by_row and not fold.dataset.dev
         rows = dev_rows(fold.dataset.train, fold.config) if by_row else None
         data = prepare(fold.dataset, fold.config, dev_rows=rows, read=vectors.read)
-        return joblib.delayed(_timed)(
-            index, _run_network, Start(fold.config, data), fold.dataset.test, self.engine
-        )
+        work = _run_network, Start(fold.config, data), fold.dataset.test, self.engine
+        return joblib.delayed(_timed)(index, time.thread_time() - started, *work)
 
     @contextmanager
     def _backend(self) -> Iterator[None]:
@@ -143,8 +143,9 @@ def _read_result(path: Path, fold: Fold) -> Result:
     return result | (checked(saved, Curve, path) if fold.config else {})
 
 
-def _timed(index: int, work: Any, *arguments: Any) -> tuple[int, Result]:
-    started = time.process_time()
+def _timed(index: int, spent: float, work: Any, *arguments: Any) -> tuple[int, Result]:
+    """`spent` is the CPU time that preparing the fold took."""
+    started = time.process_time() - spent
     return index, {**work(*arguments), "cpu_seconds": time.process_time() - started}
 
 
@@ -162,7 +163,7 @@ def _run_network(start: Start, test: Examples | None, engine: str) -> Result:
     assert history.best is not None
     result: Result = {
         "steps": history.step,
-        "best_step": history.best.step,
+        "best_step": history.best_step,
         "dev_accuracy": history.best.dev_accuracy,
         "dev_curve": [[e.step, e.dev_accuracy] for e in history.evaluations],
     }
