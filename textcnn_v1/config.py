@@ -189,34 +189,34 @@ PRESETS = {
         preset="default",
         pipeline="unicode",
         subwords=True,
-        embedding_size=96,
-        filter_sizes=(1, 2, 3, 5),
-        num_filters=96,
-        embedding_initializer=("uniform", 0.05),
-        filter_initializer=("normal", 0.03),
+        embedding_size=64,
+        filter_sizes=(1, 2, 3),
+        num_filters=80,
+        embedding_initializer=("uniform", 0.015),
+        filter_initializer=("normal", 0.09),
         bias_initializer=("constant", -1.0),  # Few filters fire on any one text.
         norm_epsilon=1e-5,  # Or it would swamp the small first responses, and none would fire.
         output_initializer=ZEROS,
         output_bias_initializer=ZEROS,
-        keep_prob=0.8,
+        keep_prob=0.9,
         optimizer="adam+adagrad",
-        learning_rate=5e-4,
-        embedding_rate=80.0,
+        learning_rate=1e-3,
+        embedding_rate=40.0,
         epochs=1000,
         evaluate_every=None,
         recipe={
             "word_dropout": 0.0,
-            "rare_dropout": 2.0,
+            "rare_dropout": 1.2,
             "subword_dropout": 0.3,
             "span_dropout": 0.65,
+            "label_smoothing": 0.1,
             "oversampling": 0.5,
             "auxiliary_loss": 3.0,
-            "label_smoothing": 0.1,
-            "refit": 0.3,
             "share_spelling": True,
-            "embedding_decay": 1800.0,  # An epoch takes 60%.
+            "embedding_decay": 800.0,  # An epoch takes 55%.
             "average_decay": 0.9999,
-            "patience": 8,
+            "patience": 3,
+            "refit": 0.3,
         },
     ),
     "britz": Config(),
@@ -267,10 +267,10 @@ PRESETS = {
 }
 
 # What pretrained vectors change in a preset, by `vector_mode`. Only tuned ones are made to fit it.
-_TUNED = {"num_filters": 64, "embedding_decay": 3200.0, "vector_length": 1.5}
+_TUNED = {"num_filters": 64, "embedding_decay": 1600.0, "vector_length": 1.5}
 _KEPT = {
     "num_filters": 64,
-    "embedding_rate": 10.0,
+    "embedding_rate": 5.0,
     "rare_dropout": 0.5,
     "share_spelling": False,
     "embedding_decay": 0.0,

@@ -126,14 +126,14 @@ def test_an_outlier_does_not_set_the_length_and_dev_words_stay_unknown(sample):
     model = textcnn_v1.train(
         [*texts, "so " * 10**5], [*labels, "positive"], dev=dev, steps=5, **TINY
     )
-    assert model.vocabulary.length < 64 and model.encode(["zzzz"]).max() == 1
+    assert model.vocabulary.length < 64 and "zzzz" not in model.vocabulary.index
 
 
 def test_texts_start_after_a_margin_unless_the_length_is_given(sample):
     usual, given = (
         textcnn_v1.train(*sample, steps=1, sequence_length=length, **TINY) for length in (None, 5)
     )
-    assert np.flatnonzero(usual.encode(["good food"])).tolist() == [4, 5]
+    assert np.flatnonzero(usual.encode(["good food"])).tolist() == [2, 3]
     assert given.encode(["a b c d e"]).all()
 
 
@@ -231,11 +231,12 @@ def test_a_job_that_cannot_fit_in_memory_is_refused_at_once(tmp_path, tokens, fl
     rows = "".join(f"{'so ' * (tokens - 1)}w{i},{'ab'[i % 2]}\n" for i in range(72))
     (tmp_path / "d.csv").write_text("text,label\n" + rows)
     done = subprocess.run(
-        [*PROGRAM, "train", "d.csv", "--out", "run", flag],
+        [*PROGRAM, "train", "d.csv", "--out", "run", flag, "--num-filters=192"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (6 * 2**30,) * 2),
         capture_output=True,
         text=True,
         cwd=tmp_path,
+        timeout=120,
     )
     assert done.returncode == 2 and f"GB. Lower {advice}" in done.stderr
     assert not (tmp_path / "run").exists()

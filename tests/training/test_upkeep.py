@@ -34,7 +34,12 @@ def watched(sample, name, **settings):
 
 @pytest.mark.parametrize(("rate", "kept"), [(0, 1), (5e-4, math.exp(-0.9)), (1, math.exp(-1.6))])
 def test_an_epoch_keeps_the_stated_share(sample, rate, kept):
-    settings = {"learning_rate": rate, "embedding_rate": 0, "batch_size": 14}
+    settings = {
+        "learning_rate": rate,
+        "embedding_decay": 1800,
+        "embedding_rate": 0,
+        "batch_size": 14,
+    }
     _, seen = watched(sample, "Embedding_1", steps=192, **settings)  # An epoch has 64.
     np.testing.assert_allclose(seen[-1], kept * seen[128], rtol=1e-4)
 
