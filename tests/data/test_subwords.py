@@ -16,6 +16,11 @@ def test_an_unknown_word_is_read_as_its_longest_known_subwords():
     assert vocabulary.tokens("Unkindness kindly") == ["unkind", "##ness", "kindly", "", ""]
 
 
+def test_a_text_of_subwords_alone_has_no_known_word():
+    encoded = Vocabulary(WORDS, "unicode", 5, 1, subwords=True).encode(["unn x", "unn un", "un"])
+    assert encoded.unknown.tolist() == [True, False, False]
+
+
 def test_subwords_are_letters_and_what_four_words_share():
     texts = ["darkness illness fitness sadness", "kind badly madly oddly"]
     expected = ["kind", "##ness", "kind", "##d", "##l", "##y", "<UNK>"]

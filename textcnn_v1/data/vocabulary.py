@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from textcnn_v1.data.subwords import subwords
+from textcnn_v1.data.subwords import INNER, subwords
 from textcnn_v1.data.tokens import FUNCTION, LOWER_CASING, TOKENIZERS, PieceCache
 from textcnn_v1.errors import TextCNNError
 
@@ -136,8 +136,16 @@ class Vocabulary:
         for start in range(0, len(texts), _CHUNK):
             rows = slice(start, start + _CHUNK)
             ids[rows], cut[rows] = self._encode(texts[rows])
-            unknown[rows] = ((ids[rows] == self.pad_id) | (ids[rows] == blank)).all(axis=1)
+            no_word = (ids[rows] == self.pad_id) | (ids[rows] == blank)
+            if self.subwords:  # A word that had to be split is not known either.
+                no_word |= (inner := self._is_inner.take(ids[rows]))
+                no_word[:, :-1] |= inner[:, 1:]
+            unknown[rows] = no_word.all(axis=1)
         return Encoded(ids, cut, unknown)
+
+    @cached_property
+    def _is_inner(self) -> np.ndarray:
+        return np.array([word.startswith(INNER) for word in self.words])
 
     def _encode(self, texts: Sequence[str]) -> tuple[np.ndarray, list[bool]]:
         """The ids, and which texts were cut."""
