@@ -27,6 +27,15 @@ def test_subwords_are_letters_and_what_four_words_share():
     assert read("kindness kinddly quiz", texts) == expected
 
 
+def test_the_length_leaves_room_for_subwords_where_words_are_rare():
+    rare = [" ".join(f"w{n}x{i}" for i in range(20)) for n in range(10)]
+    lengths = [
+        PIPELINES["unicode"].fit(None, texts, preset_config(subwords=subwords)).room
+        for texts, subwords in ((rare, True), (rare, False), (rare * 2, True))
+    ]
+    assert lengths == [120, 40, 40]
+
+
 def test_a_hangul_subword_may_be_two_syllables():
     assert read("음악에서", ["음악 집에서 학교에서 영화에서 길에서"]) == ["음악", "##에서"]
 

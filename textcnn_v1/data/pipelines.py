@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import chain, islice
+from operator import countOf
 from typing import NamedTuple
 
 from textcnn_v1.config import Config
@@ -15,6 +16,7 @@ from textcnn_v1.errors import TextCNNError
 # Limits of the `unicode` pipeline.
 MOST_WORDS, MOST_SUBWORDS = 100_000, 50_000
 SHORTEST, LONGEST = 32, 2000
+PIECES = 3  # What an unknown word is expected to split into.
 # Kim keeps TREC's case, and splits nothing more off SST, which comes tokenised.
 KIM_TOKENIZERS = {"trec": "kim-cased", "sst1": "kim-sst", "sst2": "kim-sst"}
 
@@ -31,7 +33,7 @@ class Pipeline(NamedTuple):
 def _unicode(_: Dataset, texts: Sequence[str], config: Config) -> Vocabulary:
     # Pads in front let each row of a filter meet the first word. But who asks for L tokens gets L.
     margin = 0 if config.sequence_length else max(config.filter_sizes) - 1
-    length = config.sequence_length or _typical_length(texts) + margin
+    length = config.sequence_length or _typical_length(texts, config.subwords) + margin
     words = _by_frequency(texts, "unicode", length - margin)[:MOST_WORDS]
     if config.subwords:
         words = _with_subwords(words, texts)
@@ -88,11 +90,16 @@ PIPELINES = {
 }
 
 
-def _typical_length(texts: Sequence[str]) -> int:
+def _typical_length(texts: Sequence[str], subwords: bool) -> int:
     """Twice what nine texts in ten need, which no outlier can blow up."""
     tokens = tokenizer("unicode")
     lengths = sorted(len(list(islice(tokens(text), LONGEST))) for text in texts)
-    return min(max(2 * lengths[(len(lengths) - 1) * 9 // 10], SHORTEST), LONGEST)
+    length = 2 * lengths[(len(lengths) - 1) * 9 // 10]
+    if subwords and length:  # A new text has as many unknown words as these have words seen once.
+        counts = Counter(chain.from_iterable(islice(tokens(text), length) for text in texts))
+        unknown = countOf(counts.values(), 1) / counts.total()
+        length += round(length * unknown * (PIECES - 1))
+    return min(max(length, SHORTEST), LONGEST)
 
 
 def _longest(texts: Sequence[str], name: str) -> int:
