@@ -267,9 +267,14 @@ PRESETS = {
 }
 
 # What pretrained vectors change in a preset, by `vector_mode`. Only tuned ones are made to fit it.
-_TUNED = {"num_filters": 64, "embedding_decay": 1600.0, "vector_length": 1.5}
-_KEPT = {
+_ANY = {
+    "subwords": False,  # The file's own frequent words stand in for them.
     "num_filters": 64,
+    "filter_initializer": ("normal", 0.05),
+    "auxiliary_loss": 0.0,
+}
+_TUNED = _ANY | {"embedding_decay": 1600.0, "vector_length": 1.5}
+_KEPT = _ANY | {
     "embedding_rate": 5.0,
     "rare_dropout": 0.5,
     "share_spelling": False,
