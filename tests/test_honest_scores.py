@@ -79,7 +79,7 @@ def test_a_model_knows_the_texts_of_the_one_that_it_went_on_from(tmp_path, sampl
 
 
 def test_out_of_fold_predictions_show_a_wrong_label(cli, tmp_path):
-    rows = [[f"{i:04}", f"{'good' if i % 2 else 'bad'} n{i}", "ab"[i % 2]] for i in range(80)]
+    rows = [[f"{i:04}", f"{'good' if i % 2 else 'bad'} n{i:02}", "ab"[i % 2]] for i in range(80)]
     rows[7][2] = "a"
     with open(tmp_path / "d.csv", "w", newline="") as file:
         csv.writer(file).writerows([["id", "text", "label"], *rows])
