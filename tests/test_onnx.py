@@ -26,6 +26,7 @@ TEXTS = [
     "",
     "cold food " * 200,
     "映画はよかった",
+    "so l" + "o" * 99 + "ng",
 ]
 
 
@@ -39,6 +40,7 @@ def outside_answers(folder, texts):
 
 def test_the_three_exports_agree_with_a_multi_label_model(tmp_path, sample):
     texts = [*sample[0], *TEXTS[1:3] * 5, *[f"映画 {i} 좋은" for i in range(9)]]
+    texts[:3] = [TEXTS[-1]] * 3
     tags = [[label, "short"][: 1 + (len(text) < 40)] for text, label in zip(*sample, strict=True)]
     model = textcnn_v1.train(texts, tags + [["positive"]] * 19, steps=40, **TINY)
     model = textcnn_v1.Classifier(replace(model.stored, threshold=0.35))
@@ -93,7 +95,7 @@ AWKWARD = st.lists(st.sampled_from([*PARTS, *"   \t\n\x1c\x85\xa0\u3000"]), max_
 def test_the_tokenizer_gives_our_ids(tmp_path_factory, name, texts, margin, front):
     rules = name.replace("subwords", "unicode")
     words = sorted({token for text in texts[:30] for token in tokenizer(rules)(text)} - {""})
-    words = ["<pad>", "<unk>", *words, *(f"##{part}" for part in PARTS)]
+    words = ["<pad>", "<unk>", *words, *(f"##{part}" for part in PARTS), "日本", "本語", "語語"]
     vocabulary = Vocabulary(words, rules, 6, 1, margin * (not front), front)
     vocabulary = replace(vocabulary, subwords=name == "subwords")
     (file := tmp_path_factory.mktemp("rules") / "tokenizer.json").write_text(

@@ -5,7 +5,6 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Literal
 
-import regex
 from tokenizers import Padding, Regex, Tokenizer, Truncation, models, pre_tokenizers, processors
 from tokenizers.normalizers import NFKC, Lowercase, Normalizer, Replace, Sequence
 
@@ -78,7 +77,7 @@ def _rules(vocabulary: Vocabulary) -> tuple[list[Normalizer], str] | None:
 def _han_pairs(vocabulary: Vocabulary) -> str:
     """A first branch of the token's pattern, for the pairs that `subwords` joins."""
     seconds: dict[str, str] = defaultdict(str)
-    for first, second in filter(regex.compile(r"\p{Han}{2}").fullmatch, vocabulary.words):
+    for first, second in filter(subwords.HAN_PAIR.fullmatch, vocabulary.words):
         seconds[first] += second
     pairs = "|".join(f"{first}[{others}]" for first, others in seconds.items())
     return f"(?:{pairs})|" if pairs and vocabulary.subwords else ""
