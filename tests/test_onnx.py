@@ -40,7 +40,7 @@ def outside_answers(folder, texts):
 
 def test_the_three_exports_agree_with_a_multi_label_model(tmp_path, sample):
     texts = [*sample[0], *TEXTS[1:3] * 5, *[f"映画 {i} 좋은" for i in range(9)]]
-    texts[:3] = [TEXTS[-1]] * 3
+    texts[:5] = [f"{TEXTS[-1]} {i}" for i in range(5)]
     tags = [[label, "short"][: 1 + (len(text) < 40)] for text, label in zip(*sample, strict=True)]
     model = textcnn_v1.train(texts, tags + [["positive"]] * 19, steps=40, **TINY)
     model = textcnn_v1.Classifier(replace(model.stored, threshold=0.35))
