@@ -50,6 +50,7 @@ def tokenizer_json(vocabulary: Vocabulary) -> str | None:
         tokenizer.save(file := Path(folder, "tokenizer.json"))
         written, content = Tokenizer.from_file(file).compile(), file.read_text(encoding="utf-8")
     some = vocabulary.words[:: 1 + len(vocabulary) // 200]
+    some.append(max(vocabulary.words, key=len))
     texts = [*_PROBES, *some, "".join(some), " ".join(some * (1 + vocabulary.length // len(some)))]
     theirs = [list(encoding.ids) for encoding in written.encode_batch(texts)]
     return content if theirs == vocabulary.encode(texts).ids.tolist() else None
