@@ -61,7 +61,7 @@ def test_an_own_network_resumes_exactly_and_only_with_its_function(tmp_path, sam
         (lambda x, _: x, r"features \[B, H\]"),
         ("mine", r"features \[B, H\]"),
         (lambda x, _: tf.nn.dropout(tf.reduce_max(x, 1), rate=0.5), "random"),
-        (lambda x, _: tf.debugging.check_numerics(tf.reduce_max(x, 1), ""), "CheckNumerics"),
+        (lambda x, _: tf.raw_ops.Print(input=tf.reduce_max(x, 1), data=[x]), "op Print"),
     ],
 )
 def test_a_network_that_could_not_be_reopened_is_refused_at_once(
