@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import textcnn_v1
-from tests.shared import PROGRAM, succeed
+from tests.shared import PROGRAM, only_in_ci, succeed
 from textcnn_v1.bundle import numbered, write_bundle
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.names import weight_shapes
@@ -87,6 +87,7 @@ print(next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in l
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 @pytest.mark.parametrize("words", [50_000, 500_000])  # With a table of products, and without.
+@only_in_ci
 def test_memory_stays_near_the_weights(tmp_path, britz_run, words):
     stored = textcnn_v1.load(britz_run).stored
     sizes = {"vocab_size": words, "sequence_length": 2000, "num_classes": 10_000}

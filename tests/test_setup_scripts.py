@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.shared import ROOT, succeed
+from tests.shared import ROOT, only_in_ci, succeed
 
 PYTHON = Path(sys._base_executable)
 OURS = f"{sys.version_info.major}.{sys.version_info.minor}"
@@ -80,6 +80,7 @@ def test_a_venv_of_the_right_python_is_kept_and_filled_once(machine):
         assert mine.exists() and not again.stderr
 
 
+@only_in_ci
 def test_uv_fetches_a_missing_python_and_another_pythons_venv_is_rebuilt(machine):
     mine, fetched = machine.make_venv(), machine.bin / "fetched"
     machine.add_program(
@@ -102,6 +103,7 @@ def test_a_failed_fetch_says_how_to_get_python_and_loses_nothing(machine):
     assert "python.org/downloads" in ours and f"PYTHON=/path/to/python{ABSENT}" in ours
 
 
+@only_in_ci
 def test_the_python_variable_overrides(machine):
     mine = machine.make_venv()
     refused = machine.set_up(OURS, "no-such-python")

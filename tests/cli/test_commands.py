@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import textcnn_v1
-from tests.shared import INPUTS, PROGRAM, ROOT, TINY_FLAGS, copy_of, succeed
+from tests.shared import INPUTS, PROGRAM, ROOT, TINY_FLAGS, copy_of, only_in_ci, succeed
 from textcnn_v1 import TextCNNError
 from textcnn_v1.cli.main import COMMANDS
 from textcnn_v1.data.named import load_data
@@ -128,6 +128,7 @@ def test_no_message_that_python_can_get_names_a_flag():
             assert not re.search(r'[" ]--[a-z]', code), file
 
 
+@only_in_ci
 def test_training_outlives_the_reader_of_its_progress(tmp_path):
     command = [*PROGRAM, "train", "sample", "--steps", "60", "--json", *TINY_FLAGS]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.shared import INPUTS, TINY_FLAGS, needs_shared
+from tests.shared import INPUTS, TINY_FLAGS, needs_shared, only_in_ci
 from textcnn_v1.data import vectors
 from textcnn_v1.experiments import blog, kim
 from textcnn_v1.experiments.sweep import paired
@@ -20,6 +20,7 @@ def test_finished_folds_are_kept_and_only_for_the_same_settings(cli, tmp_path):
     assert cli(*CV, "--jobs", 1, "--l2", 0.1).err.count("Finished") == 2
 
 
+@only_in_ci
 def test_jobs_and_a_dask_cluster_give_the_same_results(cli):
     from distributed import LocalCluster
 

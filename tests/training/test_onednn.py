@@ -9,7 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 import textcnn_v1
-from tests.shared import IN_CI, TINY, assert_same_run, succeed
+from tests.shared import IN_CI, TINY, assert_same_run, only_in_ci, succeed
 from textcnn_v1.config import PRESETS
 
 # Products must be large enough for oneDNN to round them in its own way.
@@ -39,6 +39,7 @@ def run_with_onednn(program, work, folder):
     return succeed(sys.executable, "-c", program, **options).stderr
 
 
+@only_in_ci
 def test_both_give_the_same_weights_and_a_run_resumes_across_them(tmp_path):
     in_python = [
         {"out": f"{preset}-{name}", "preset": preset, "steps": steps, **SETTINGS}

@@ -12,7 +12,7 @@ import tensorflow as tf2
 import tensorflow.compat.v1 as tf
 
 import textcnn_v1
-from tests.shared import ROOT, TINY, assert_same_run, succeed
+from tests.shared import ROOT, TINY, assert_same_run, only_in_ci, succeed
 from textcnn_v1 import TextCNNError, model
 from textcnn_v1.graph.sessions import session_config
 
@@ -121,6 +121,7 @@ def test_an_edit_that_only_training_feels_is_noticed(sample, monkeypatch):
     assert fast.stored.rebuilt
 
 
+@only_in_ci
 def test_deleting_a_hook_and_its_line_removes_that_ingredient_alone(tmp_path, sample):
     hooks = "|".join(file.stem for file in (ROOT / "textcnn_v1/recipes").glob("[a-z]*.py"))
     for file in (ROOT / "textcnn_v1").rglob("*.py"):

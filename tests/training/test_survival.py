@@ -23,6 +23,7 @@ from tests.shared import (
     assert_same_run,
     copy_of,
     last_weights,
+    only_in_ci,
     snapshot,
 )
 from textcnn_v1 import TextCNNError, bundle
@@ -58,6 +59,7 @@ def start_until_first_checkpoint(out):
 
 
 @pytest.mark.parametrize("attempt", range(KILLS))
+@only_in_ci
 def test_a_killed_run_predicts_and_resumes(tmp_path, cli, uninterrupted, attempt):
     out, chance = tmp_path / "a [1] 好", random.Random(attempt)
     process, step = start_until_first_checkpoint(out), chance.randrange(STEPS // 2)
@@ -72,6 +74,7 @@ def test_a_killed_run_predicts_and_resumes(tmp_path, cli, uninterrupted, attempt
     assert_same_run(out, uninterrupted)
 
 
+@only_in_ci
 def test_ctrl_c_saves_and_says_how_to_go_on(tmp_path, cli, uninterrupted):
     process = start_until_first_checkpoint(tmp_path / "run")
     process.send_signal(signal.SIGINT)
@@ -113,6 +116,7 @@ def test_a_copy_trains_on_without_touching_the_original(tmp_path, sample, britz_
     assert not any(str(britz_run.parent).encode() in content for content in before.values())
 
 
+@only_in_ci
 def test_a_full_disk_leaves_the_last_checkpoint(tmp_path, cli, britz_run):
     run = copy_of(britz_run, tmp_path)
     limit = next(run.glob("checkpoints/*.data*")).stat().st_size // 2
@@ -205,6 +209,7 @@ def test_a_load_survives_a_rotation_under_it(tmp_path, sample, britz_run, monkey
     assert not list(run.rglob("*-20.*"))
 
 
+@only_in_ci
 def test_fits_leave_no_graph_behind(sample):
     def graphs():
         gc.collect()
