@@ -7,6 +7,7 @@ spaces, and the rules run once for each distinct piece, which makes them several
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -67,7 +68,7 @@ LOWER_CASING = ("unicode", "britz", "kim", "kim-sst")
 class PieceCache[T: Iterable](dict[str, T]):
     """Maps a text, piece by piece, through a function whose recent answers it remembers."""
 
-    MOST_PIECES = 100_000
+    MOST_PIECES = 250_000
     LONGEST_PIECE = 40
 
     def __init__(self, pieces: Callable[[str], Sequence[str]], work: Callable[[str], T]):
@@ -85,6 +86,7 @@ class PieceCache[T: Iterable](dict[str, T]):
         return chain.from_iterable(map(self.__getitem__, self._pieces(text)))
 
 
+@cache  # Preparing data reads it several times.
 def tokenizer(name: str) -> Callable[[str], Iterator[str]]:
     """A function from a text to its tokens."""
     return PieceCache(TOKENIZERS[name].pieces, TOKENIZERS[name].tokens)
