@@ -83,7 +83,7 @@ def curves_figure(rows: list[dict[str, Any]]) -> Any:
         band = (100 * values.min(0), 100 * values.max(0))
         axes.fill_between(steps[0], *band, color=line.get_color(), alpha=0.15, linewidth=0)
     axes.axhline(BLOG_ACCURACY, color="black", linestyle=":", label="the blog's 76%")
-    axes.set(xlabel="step", ylabel="dev accuracy, %")
+    axes.set(xlabel="step", ylabel="dev accuracy, %", xscale="log")
     axes.set_title("MR, Britz's dev split: mean and range over the seeds")
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")
