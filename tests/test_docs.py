@@ -20,14 +20,16 @@ def assert_same_output(printed, shown):
     figure = r"(?<![a-z])[-+]?\d[\d,]*(?:\.\d+)?(?:e-\d+)?"
     timeless = (re.sub(r"in \d+ s\.", "", text) for text in (printed, shown))
     ours, theirs = (re.split(f"({figure})", re.sub(r"--+", "", text)) for text in timeless)
-    if "= the logit" in shown or "mean contribution" in shown:  # Phrases may change places.
+    if "= the logit" in shown:  # The weaker phrases may change places.
+        ours, theirs = ours[:5], theirs[:5]
+    elif "mean contribution" in shown:  # And here all but the first.
         ours, theirs = ours[:1], theirs[:1]
     assert "".join(ours[::2]).split() == "".join(theirs[::2]).split()
     if "Trained" not in shown and "| tensor" not in shown:
         ours, theirs = (
             [float(x.replace(",", "")) for x in parts[1::2]] for parts in (ours, theirs)
         )
-        assert ours == pytest.approx(theirs, rel=0.1, abs=5)
+        assert ours == pytest.approx(theirs, rel=0.1, abs=3)
 
 
 @each_page
