@@ -9,7 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 import textcnn_v1
-from tests.shared import IN_CI, TINY, assert_same_run, only_in_ci, succeed
+from tests.shared import TINY, assert_same_run, only_in_ci, succeed
 from textcnn_v1.config import PRESETS
 
 # Products must be large enough for oneDNN to round them in its own way.
@@ -47,7 +47,7 @@ def test_both_give_the_same_weights_and_a_run_resumes_across_them(tmp_path):
         for name, steps in (("python", 10), ("both", 5))
     ]
     banners = run_with_onednn(PYTHON, in_python, tmp_path)
-    assert "oneDNN" in banners or not IN_CI  # Some builds of TensorFlow lack it.
+    assert "oneDNN" in banners
     commands = [
         [f"--preset={preset}", "--steps=10", *FLAGS, *more]
         for preset in PRESETS

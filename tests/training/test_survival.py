@@ -15,7 +15,6 @@ import tensorflow.compat.v1 as tf
 
 import textcnn_v1
 from tests.shared import (
-    IN_CI,
     PROGRAM,
     ROOT,
     TINY,
@@ -36,7 +35,7 @@ from textcnn_v1.runs import folder
 from textcnn_v1.runs.folder import RunFolder
 from textcnn_v1.runs.training import RunOptions, train_run
 
-KILLS = int(os.environ.get("KILLS", 3 if IN_CI else 1))
+KILLS = int(os.environ.get("KILLS", 3))
 STEPS = 300
 FLAGS = ["sample", "--steps", str(STEPS), "--evaluate-every", "5", *TINY_FLAGS]
 
