@@ -15,7 +15,7 @@ import tensorflow.compat.v1 as tf
 from textcnn_v1 import metrics
 from textcnn_v1.data.prepare import Part
 from textcnn_v1.graph.optimizer import minimize
-from textcnn_v1.graph.sessions import batch_slices, session_config, training_graph
+from textcnn_v1.graph.sessions import batch_slices, training_config, training_graph
 from textcnn_v1.hooks import Hook, Run
 from textcnn_v1.metrics import Evaluation
 from textcnn_v1.model import TextCNN
@@ -26,7 +26,7 @@ def train(run: Run, hooks: Sequence[Hook], checkpoint_dir: Path | None) -> None:
     """Train on from `run.history`, and add to it."""
     config, history = run.data.config, run.history
 
-    with training_graph() as graph, tf.Session(config=session_config(run.threads)) as session:
+    with training_graph() as graph, tf.Session(config=training_config(run.threads)) as session:
         # The model. A hook may replace a part of it, as with a faster form of the same arithmetic.
         global_step = tf.get_variable(NAMES[config.names].step, initializer=0, trainable=False)
         for hook in hooks:

@@ -47,6 +47,13 @@ def session_config(threads: int = 0) -> tf.ConfigProto:
     )
 
 
+def training_config(threads: int = 0) -> tf.ConfigProto:
+    """Without Grappler, which takes a second over a run's fetches and makes no step faster."""
+    config = session_config(threads)
+    config.graph_options.rewrite_options.disable_meta_optimizer = True
+    return config
+
+
 def new_session(graph: tf.Graph, threads: int = 0) -> tf.Session:
     return _Session(graph=graph, config=session_config(threads))
 
