@@ -90,6 +90,12 @@ def test_a_saved_model_in_text_whose_signature_is_wrong(tmp_path):
     assert_gives_logits(folder, EXPORT)
 
 
+def test_a_saved_model_of_tensorflow_2_is_refused_as_that(tmp_path):
+    tf.saved_model.save(tf.Module(), tmp_path)
+    with pytest.raises(TextCNNError, match="SavedModel of TensorFlow 2"):
+        textcnn_v1.load(tmp_path)
+
+
 def test_an_estimators_text_graph_stands_in_for_its_meta_file(tmp_path):
     run = copy_of(FORMS / "estimator", tmp_path)
     next(run.glob("*.meta")).unlink()

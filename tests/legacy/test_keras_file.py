@@ -2,6 +2,7 @@ import json
 import sys
 
 import h5py
+import keras as keras_3
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -135,3 +136,12 @@ def test_without_the_extra_the_error_names_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "tf_keras", None)
     with pytest.raises(TextCNNError, match=r"textcnn-v1\[keras\]"):
         textcnn_v1.load(tmp_path / "m.h5")
+
+
+@pytest.mark.parametrize("name", ["m.keras", "m.h5", "m.weights.h5"])
+def test_each_format_of_keras_3_is_refused_as_that(tmp_path, name):
+    model = keras_3.Sequential([keras_3.Input([6]), keras_3.layers.Embedding(9, 4)])
+    (model.save_weights if "weights" in name else model.save)(tmp_path / name)
+    for path in (tmp_path, tmp_path / name):
+        with pytest.raises(TextCNNError, match=f"{name} is in a format of Keras 3"):
+            textcnn_v1.load(path)

@@ -3,7 +3,7 @@
 import codecs
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -41,6 +41,7 @@ def find_prefix(path: Path) -> Path:
         prefix = path.with_name(SUFFIX.sub("", path.name))
         if not prefix.parent.is_dir() or prefix.name not in _prefixes(prefix.parent):
             check_readable(prefix.parent)
+            _refuse_keras_archives([path])
             raise TextCNNError(f"There is no run or checkpoint at {path}.")
     files = checkpoint_files(prefix)
     for file in [*files, meta_file(prefix)]:
@@ -115,7 +116,18 @@ def _only_run(top: Path) -> Path:
     for level in searched:
         for folder in level:
             check_readable(folder)
+            _refuse_keras_archives(_entries(folder))
     raise TextCNNError(f"There is no checkpoint in {top}.")
+
+
+def _refuse_keras_archives(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.suffix.lower() == ".keras" and is_file(path):
+            raise keras_3_error(path)
+
+
+def keras_3_error(path: Path) -> TextCNNError:
+    return TextCNNError(f"{path} is in a format of Keras 3. Only Keras 2's .h5 files are read.")
 
 
 def _only(top: Path, found: list[Path], what: str) -> Path:

@@ -17,6 +17,7 @@ from textcnn_v1.arrays import Arrays
 from textcnn_v1.errors import TextCNNError, cause_of
 from textcnn_v1.files import read_json
 from textcnn_v1.graph.pruning import Nodes
+from textcnn_v1.legacy.discovery import keras_3_error
 from textcnn_v1.legacy.source import Source
 from textcnn_v1.limits import MAX_WEIGHTS
 
@@ -53,8 +54,9 @@ def read(path: Path) -> Source:
         # In graph mode, tf-keras changes its classes for the whole process.
         with h5py.File(path) as file, eager_mode(), tf.variable_creator_scope(_within_limits):
             stated = {key: _text(value) for key, value in file.attrs.items()}
-            if stated.get("keras_version", "").startswith("3"):
-                raise TextCNNError(f"{path} is from Keras 3. Only the files of Keras 2 are read.")
+            # Its files of weights alone state no version, but have this group.
+            if stated.get("keras_version", "").startswith("3") or "vars" in file:
+                raise keras_3_error(path)
             config = json.loads(stated.get("model_config", "null")) or _architecture_beside(path)
             model = tf_keras.models.model_from_json(json.dumps(_checked(config, path)))
             if not model.built:
