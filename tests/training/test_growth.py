@@ -9,6 +9,8 @@ import textcnn_v1
 from tests.shared import GOLDEN, golden
 from textcnn_v1 import TextCNNError
 from textcnn_v1.classifier import Classifier
+from textcnn_v1.export.tokenizer import tokenizer_json
+from textcnn_v1.runs.growth import grown_vocabulary
 
 LABELS = ["negative", "positive", "neutral"]
 
@@ -65,6 +67,12 @@ def test_a_new_word_starts_as_the_mean_of_its_subwords():
     table = new.stored.weights["embedding/W"]
     assert new.encode(["warmest funnyest"])[0, :3].tolist() == [156, 5, 155]
     np.testing.assert_allclose(table[156], (table[4] + table[155]) / 2, atol=1e-6)
+
+
+def test_a_very_long_new_word_does_not_cost_the_tokenizer_json(default_run):
+    old = textcnn_v1.load(default_run).vocabulary
+    grown = grown_vocabulary(old, [f"so l{'o' * 99}ng, zyzzyva"])
+    assert grown.words[len(old) :] == ["zyzzyva"] and tokenizer_json(grown)
 
 
 @pytest.mark.parametrize(

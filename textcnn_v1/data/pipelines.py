@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from textcnn_v1.config import Config
 from textcnn_v1.data.examples import Dataset
-from textcnn_v1.data.subwords import HAN_PAIR, LONGEST_WORD, frequent_pairs, paired, shared_parts
+from textcnn_v1.data.subwords import HAN_PAIR, frequent_pairs, paired, shared_parts, short_enough
 from textcnn_v1.data.tokens import TOKENIZERS, tokenizer
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError
@@ -48,7 +48,7 @@ def _with_subwords(words: list[str], texts: Sequence[str]) -> list[str]:
     frequent = frequent_pairs(zip(pieces, han.values(), strict=True))
     used = Counter(t for tokens in pieces for t in paired(tokens, frequent) if t in frequent)
     pairs = [pair for pair, _ in used.most_common(MOST_SUBWORDS)]
-    words = [word for word in words if len(word) <= LONGEST_WORD]  # WordPiece knows no others.
+    words = short_enough(words)
     return list(dict.fromkeys([*words, *pairs, *shared_parts(words)[:MOST_SUBWORDS]]))
 
 

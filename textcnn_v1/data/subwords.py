@@ -51,6 +51,11 @@ def word_pieces(word: str, known: Container[str], split: bool = False) -> list[s
     return pieces or [word]
 
 
+def short_enough(words: Iterable[str]) -> list[str]:
+    """WordPiece reads a longer word as unknown, even if the vocabulary has it."""
+    return [word for word in words if len(word) <= LONGEST_WORD]
+
+
 def frequent_pairs(pieces: Iterable[tuple[Sequence[str], int]]) -> set[str]:
     """`pieces` are the tokens between two spaces, and how often they occur."""
     counts: Counter[str] = Counter()

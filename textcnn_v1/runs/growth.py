@@ -14,7 +14,7 @@ from textcnn_v1.data.examples import Dataset
 from textcnn_v1.data.formats.labels import respelt
 from textcnn_v1.data.pipelines import MOST_WORDS
 from textcnn_v1.data.prepare import label_names
-from textcnn_v1.data.subwords import word_pieces
+from textcnn_v1.data.subwords import short_enough, word_pieces
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.names import NAMES
@@ -57,7 +57,8 @@ def grown_vocabulary(old: Vocabulary, texts: Sequence[str]) -> Vocabulary:
             "training texts. Train a new model, without `init_from`."
         )
     counts = Counter(word for word in chain.from_iterable(rows) if word not in old.index)
-    return replace(old, words=old.words + [word for word, _ in counts.most_common(MOST_WORDS)])
+    new = [word for word, _ in counts.most_common(MOST_WORDS)]
+    return replace(old, words=old.words + (short_enough(new) if old.subwords else new))
 
 
 def grown_weights(source: Bundle, vocabulary: Vocabulary, labels: Sequence[str]) -> Arrays:
