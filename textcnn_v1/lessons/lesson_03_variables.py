@@ -28,8 +28,7 @@ with tf.Session(graph=graph) as first, tf.Session(graph=graph) as second:
     first.run(initialise)
     second.run(initialise)
     first.run(add_one)
-    seen = first.run(bias)[:4], second.run(bias)[:4]
-print(*seen)
+    print(first.run(bias)[:4], second.run(bias)[:4])
 
 # %% [markdown]
 # Names matter, because a checkpoint is a map from names to arrays. These two are the very names
