@@ -24,9 +24,8 @@ class BatchStatistics(Hook):
         self.pairs = [(a, b) for a, b in pairs if a != b and b in self.moments]
         rows = np.random.default_rng(0).permutation(len(run.data.train))[:TEXTS]
         lengths = np.count_nonzero(run.data.train.ids[rows], axis=1)
-        if (
-            gap := int(lengths.sum()) // TOKENS
-        ) > 1:  # Padding counts, so keep each length's share.
+        gap = int(lengths.sum()) // TOKENS
+        if gap > 1:  # Padding counts, so keep each length's share.
             rows = rows[np.argsort(lengths, kind="stable")][min(gap, len(rows)) // 2 :: gap]
         self.ids = run.data.train.ids[rows]
 

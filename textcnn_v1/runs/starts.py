@@ -35,9 +35,7 @@ class Start(Hook):
     data: Prepared
     weights: Arrays = field(default_factory=dict)
     init_from: str | None = None
-    trained_on: np.ndarray = field(
-        default_factory=no_texts
-    )  # The hashes of the texts behind those weights.
+    trained_on: np.ndarray = field(default_factory=no_texts)  # Hashes of those weights' texts.
     history: History = field(default_factory=lambda: History(0, 0.0, []))
     best: Bundle | None = None  # Of a resumed run, so far.
     order = 0
