@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 
 import textcnn_v1
 from tests.shared import GOLDEN, TINY
-from tests.training.test_own_networks import mine
+from tests.training.networks import mine
 from textcnn_v1.data.tokens import tokenizer
 from textcnn_v1.data.vocabulary import Vocabulary
 from textcnn_v1.export.tokenizer import tokenizer_json

@@ -11,7 +11,7 @@ from pyarrow import parquet
 from python_calamine import load_workbook
 
 import textcnn_v1
-from tests.data.test_tables import write
+from tests.data.tables import write
 from tests.shared import GOLDEN, INPUTS, ROOT, TINY_FLAGS, copy_of, snapshot, succeed
 from textcnn_v1.cli import options
 from textcnn_v1.data.named import load_data

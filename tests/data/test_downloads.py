@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pooch
 import pytest
 
-from tests.test_permissions import barred
+from tests.permissions import barred
 from textcnn_v1.data import downloads
 from textcnn_v1.data.downloads import fetch
 from textcnn_v1.errors import TextCNNError

@@ -5,17 +5,14 @@ from collections import Counter
 import pooch
 import pytest
 
-from tests.shared import ROOT, SHARED, needs_shared
+from tests.shared import INPUTS, needs_shared
 from textcnn_v1.data.named import load_data, load_named, mr_files
 from textcnn_v1.data.readers import ReadOptions, read_dataset
 from textcnn_v1.errors import TextCNNError
 
-INPUTS = ROOT / "tests" / "inputs"
-
 
 @pytest.fixture(autouse=True)
 def offline(monkeypatch):
-    monkeypatch.setenv("TEXTCNN_V1_DATA", str(SHARED / "datasets"))
     monkeypatch.setattr(pooch, "retrieve", lambda url, *_, **__: pytest.fail(f"Asked for {url}"))
 
 

@@ -11,11 +11,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.shared import ROOT
+from tests.shared import INPUTS
 from textcnn_v1.data.readers import NO_OPTIONS, ReadOptions, read_dataset, read_records
 from textcnn_v1.errors import TextCNNError
 
-INPUTS = ROOT / "tests" / "inputs"
 with open(INPUTS / "same" / "clean.csv", encoding="utf-8") as file:
     CLEAN = [(row["text"], row["label"]) for row in csv.DictReader(file)]
 FLIPPED = [(label, text) for text, label in CLEAN]
@@ -332,7 +331,6 @@ TEXTS = st.text('ab é,;|\t"\n\\\x85\u2028{}[]', min_size=1).map(lambda text: f"
 ROWS = st.lists(st.tuples(TEXTS, st.sampled_from(["good", "very bad", "3"])), min_size=1)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(ROWS, st.sampled_from(",;\t"), st.sampled_from(["\n", "\r\n"]), st.booleans())
 def test_what_a_csv_writer_wrote_is_read_back(tmp_path_factory, rows, separator, end, flip):
     path = Path(tmp_path_factory.getbasetemp(), "written.csv")
@@ -341,7 +339,7 @@ def test_what_a_csv_writer_wrote_is_read_back(tmp_path_factory, rows, separator,
     assert pairs(path) == rows
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(
     st.lists(st.sampled_from([*'a,;\t"\n\n\r[]{} \0', "text", "label", "__label__"]), max_size=30),
     st.sampled_from([".csv", ".txt", ".jsonl"]),

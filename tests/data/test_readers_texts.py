@@ -5,14 +5,12 @@ import sys
 import tracemalloc
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.shared import ROOT
+from tests.shared import INPUTS
 from textcnn_v1.data.readers import NO_OPTIONS, ReadOptions, read_records
 from textcnn_v1.errors import TextCNNError
-
-INPUTS = ROOT / "tests" / "inputs"
 
 
 def read_texts(path, options=NO_OPTIONS):
@@ -136,7 +134,6 @@ def test_memory_does_not_grow_with_the_file(tmp_path, name, header, row):
     assert peak(30_000) < 1.5 * peak(3_000)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(st.lists(st.text("ab ,;|\"'\x85\u2028\x0c\x1c")), st.sampled_from(["\n", "\r\n"]))
 def test_every_plain_line_comes_back_unchanged(tmp_path_factory, lines, end):
     path = tmp_path_factory.getbasetemp() / "plain.txt"

@@ -8,7 +8,7 @@ import tracemalloc
 import numpy as np
 import pooch
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -115,7 +115,6 @@ def test_memory_follows_the_wanted_words(tmp_path, name):
     assert peak < path.stat().st_size / 3
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(st.data(), st.sampled_from(list(FORMATS)), st.integers(2, 5))
 def test_what_was_written_is_read_back(tmp_path_factory, data, name, size):
     words = data.draw(st.lists(st.text("a1.-é\xa0\x85好", min_size=1), min_size=1, unique=True))
@@ -141,7 +140,8 @@ def test_an_unknown_source_lists_the_choices():
 
 
 def test_a_spacy_model_is_read_by_folder_and_by_package(tmp_path, monkeypatch):
-    spacy = pytest.importorskip("spacy")
+    import spacy
+
     model, package = spacy.blank("xx"), tmp_path / "xx_tiny"
     model.to_disk(tmp_path / "blank")
     for word, row in zip(WORDS, TABLE, strict=True):

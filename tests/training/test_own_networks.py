@@ -13,18 +13,11 @@ import tensorflow.compat.v1 as tf
 
 import textcnn_v1
 from tests.shared import ROOT, TINY, assert_same_run, only_in_ci, succeed
+from tests.training.networks import mine
 from textcnn_v1 import TextCNNError, model
 from textcnn_v1.graph.sessions import session_config
 
 TEXTS = ["a wonderful film", "the food was cold and awful", ""]
-
-
-def mine(embedded, is_training):
-    filters = tf.get_variable("filters", [3, embedded.shape[2], 12])
-    scale = tf.Variable(tf.random_uniform([12], 0.5, 1), name="scale")
-    conv = tf.nn.conv1d(embedded, filters, 2, "SAME") * scale
-    dropped = tf.nn.dropout(conv, rate=0.1 * tf.cast(is_training, tf.float32))
-    return tf.reduce_mean(tf.tanh(dropped), 1)
 
 
 def test_an_own_network_trains_and_reopens_without_its_function(tmp_path, sample, cli):
