@@ -82,9 +82,7 @@ class Bundle:
     settings: Config  # Those of its training; for a legacy model, its family's.
     step: int | None = None
     columns: Columns = field(default_factory=Columns)  # Of the table that it was trained on.
-    trained_on: np.ndarray = field(
-        default_factory=no_texts, repr=False
-    )  # Hashes, if they are known.
+    trained_on: np.ndarray = field(default_factory=no_texts, repr=False)  # Hashes, if known.
     prefix: Path | None = None  # Of its checkpoint; or else the model's file.
     checkpoint_crc: int | None = None
     # What was met on the way to these values, so that nobody has to read or run it again.
