@@ -210,10 +210,9 @@ PRESETS = {
             "subword_dropout": 0.3,
             "span_dropout": 0.65,
             "label_smoothing": 0.1,
-            "oversampling": 0.5,
             "auxiliary_loss": 3.0,
             "share_spelling": True,
-            "embedding_decay": 800.0,  # An epoch takes 55%.
+            "embedding_decay": 1300.0,  # An epoch takes 73%.
             "average_decay": 0.9999,
             "patience": 3,
             "refit": 0.3,

@@ -11,7 +11,7 @@ from tests.shared import TINY, assert_same_run
 from textcnn_v1.config import PRESETS
 from textcnn_v1.data.arguments import as_examples
 from textcnn_v1.data.examples import Dataset
-from textcnn_v1.data.prepare import Targets, prepare
+from textcnn_v1.data.prepare import prepare
 from textcnn_v1.hooks import Hook, Run
 from textcnn_v1.metrics import Evaluation, History
 from textcnn_v1.recipes.early_stopping import EarlyStopping
@@ -69,17 +69,6 @@ def test_rare_words_are_split_in_training_and_frequent_ones_are_not():
     whole = sum(counts[text.split()[1]] for text in set(texts))
     assert 0.4 < whole / len(rows) < 0.6 < 0.8 < counts["the"] / len(rows) and counts["##ing"]
     assert {"".join(row).replace("##", "") for row in rows} == {t.replace(" ", "") for t in texts}
-
-
-def test_a_class_is_drawn_by_the_root_of_its_share():
-    texts, labels = [f"w{n}" for n in range(500)], [int(n < 50) for n in range(500)]
-    _, targets, _ = fed(texts, labels, oversampling=0.5, batch_size=50, steps=18)
-    assert targets[:, 1].mean() == pytest.approx(1 / 4, abs=0.02)
-
-
-def test_a_text_with_several_labels_counts_as_its_rarest():
-    labels = [("a",), ("a", "b"), (), ("a",), (), ("a", "c"), ("c",)]
-    assert Targets(labels, "abc").rarest_counts().tolist() == [4, 1, 2, 4, 2, 2, 2]
 
 
 @pytest.mark.parametrize("engine", ["fast", "literal"])

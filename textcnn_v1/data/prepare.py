@@ -40,13 +40,6 @@ class Targets:
         matrix[np.arange(len(own)).repeat(list(map(len, own))), list(chain(*own))] = True
         return matrix
 
-    def rarest_counts(self) -> np.ndarray:
-        """For each row, how many rows have its rarest label. Having none counts as a label."""
-        columns = [own or [self._width] for own in self._columns]
-        copies = np.bincount(self._codes).repeat(list(map(len, columns)))
-        counts = np.bincount(list(chain(*columns)), copies)
-        return np.array([counts[own].min() for own in columns])[self._codes]
-
 
 @dataclass(frozen=True)
 class Part:

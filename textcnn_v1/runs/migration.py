@@ -1,4 +1,4 @@
-"""Runs of formats 1 and 2, and exports made from them, as today's values. Nothing is written."""
+"""What earlier releases saved, as today's values. Nothing is written."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -15,8 +15,13 @@ from textcnn_v1.runs.checkpoints import read_checkpoint
 _RECIPE = "word_dropout rare_dropout share_spelling embedding_decay max_norm average_decay patience"
 
 
+def current_settings(config: Config) -> Config:
+    """Without the ingredient that some runs of format 3 have, and that has no hook any more."""
+    return replace(config, recipe={n: v for n, v in config.recipe.items() if n != "oversampling"})
+
+
 def old_run(stated: dict[str, Any], path: Path) -> dict[str, Any]:
-    """An old run.json as today's, with the model that it describes, which has no weights yet."""
+    """A run.json of format 1 or 2, with the model that it describes, which has no weights yet."""
     old = checked(stated.get("config"), dict[str, Any], path)
     values = {name.replace("_start", "_initializer"): value for name, value in old.items()}
     values["recipe"] = {name: old[name] for name in _RECIPE.split() if old.get(name)}

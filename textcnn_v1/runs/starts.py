@@ -22,6 +22,7 @@ from textcnn_v1.metrics import History
 from textcnn_v1.runs import growth
 from textcnn_v1.runs.checkpoints import read_checkpoint, saved_variables
 from textcnn_v1.runs.folder import RunFolder
+from textcnn_v1.runs.migration import current_settings
 
 log = logging.getLogger(__name__)
 
@@ -66,6 +67,7 @@ def new_start(dataset: Dataset, settings: Mapping[str, Any], source: Bundle | No
         return Start(config, prepare(dataset, config))
     source.require_rebuilt("go on training")
     before = replace(source.settings, **vars(source.config.part(Architecture)), steps=None)
+    before = current_settings(before)
     # Decay would erase every word that the new data does not have.
     config = replace(before, recipe=before.recipe | {"embedding_decay": 0.0}).changed(**settings)
     if changed := _differences(before, config, {*NETWORK, *_KEPT}):
@@ -99,6 +101,9 @@ def resumed_start(
         )
     if saved.data_sha256 != dataset.fingerprint():
         raise TextCNNError(f"{refusal}: the data has changed since it began. See `init_from`.")
+    if saved.config.recipe.get("oversampling"):
+        log.warning("This run began with `oversampling`, which is gone. It goes on without.")
+    saved = replace(saved, config=current_settings(saved.config))
     best = folder.load() if history.step else None
     # To ask for what the data has decided changes nothing.
     found = vars(best.config.part(Architecture)) if best else {}
