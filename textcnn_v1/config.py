@@ -272,7 +272,7 @@ _ANY = {
     "filter_initializer": ("normal", 0.05),
     "auxiliary_loss": 0.0,
 }
-_TUNED = _ANY | {"embedding_decay": 1600.0, "vector_length": 1.5}
+_TUNED = _ANY | {"embedding_decay": 1600.0, "vector_length": 2.5, "keep_prob": 0.7}
 _KEPT = _ANY | {
     "embedding_rate": 5.0,
     "rare_dropout": 0.5,

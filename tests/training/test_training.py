@@ -183,7 +183,7 @@ def test_vectors_are_used_in_each_mode(tmp_path, cli, mode):
     weights, (good, new) = model.stored.weights, model.encode(["good", "zyzzyva"]).max(1)
     start = np.array([[1.0, 2, 3], [4, 5, 6]])
     if mode == "tuned":
-        start *= 1.5 / np.linalg.norm(start, axis=1, keepdims=True)
+        start *= 2.5 / np.linalg.norm(start, axis=1, keepdims=True)
     row = weights["Embedding_1"][good]
     np.testing.assert_allclose(row, start[0], atol=0.3)
     assert np.allclose(row, start[0], atol=1e-5) == (mode == "frozen")

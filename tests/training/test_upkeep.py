@@ -48,7 +48,7 @@ def test_rows_decay_to_their_vectors_and_the_others_to_zero(sample, vectors):
     settings = {"vectors": vectors, "embedding_rate": 0, "batch_size": 32}
     model, seen = watched(sample, "Embedding_1", steps=300, **settings)
     rows = [model.vocabulary.index[word] for word in ("good", "bad", "food", "the", "zyzzyva")]
-    expected = [[0.9, 0, 1.2], [0, -1.5, 0], [0, 0, 0], [0, 0, 0], [0, 1.5, 0]]
+    expected = [[1.5, 0, 2], [0, -2.5, 0], [0, 0, 0], [0, 0, 0], [0, 2.5, 0]]
     np.testing.assert_allclose(seen[-1][rows], expected, atol=1e-5)
     assert np.abs(seen[0][rows[3]]).max() > 1e-3
 
