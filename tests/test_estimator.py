@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import textcnn_v1
+from tests.shared import only_in_ci
 from textcnn_v1 import TextCNNClassifier, TextCNNError
 from textcnn_v1.config import PRESETS
 
@@ -39,6 +40,7 @@ def test_cross_validation_on_pandas_columns():
     assert cross_val_score(TextCNNClassifier(**QUICK), table.text, table.y, cv=2).min() > 0.9
 
 
+@only_in_ci
 def test_grid_search_in_a_pipeline_and_pickling():
     pipeline = make_pipeline(FunctionTransformer(np.char.lower), TextCNNClassifier(**QUICK))
     grid = {"textcnnclassifier__learning_rate": [0.0, 0.02]}

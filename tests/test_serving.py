@@ -34,6 +34,7 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
 """
 
 
+@only_in_ci
 def test_a_forked_worker_predicts_or_hears_why_a_session_cannot(default_run):
     lines = succeed(sys.executable, "-c", FORKED, default_run, timeout=120).stdout.splitlines()
     assert lines[:2] == ["True", "True"] and "Load this model in each worker" in lines[2]

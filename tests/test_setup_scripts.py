@@ -62,6 +62,7 @@ def machine(tmp_path):
     return Machine(tmp_path)
 
 
+@only_in_ci
 def test_the_named_version_is_found_past_a_shim_that_will_not_run(machine):
     for name in ("python3", f"python{OURS}"):
         machine.add_program(name, "exit 127")
@@ -94,6 +95,7 @@ def test_uv_fetches_a_missing_python_and_another_pythons_venv_is_rebuilt(machine
     assert not mine.exists()
 
 
+@only_in_ci
 def test_a_failed_fetch_says_how_to_get_python_and_loses_nothing(machine):
     mine = machine.make_venv()
     done = machine.set_up(ABSENT)  # pip installs the real uv, which is kept offline.

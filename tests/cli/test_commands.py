@@ -73,7 +73,8 @@ def test_chinese_trains_by_character_but_not_under_britz(cli, tmp_path):
 
 def test_multi_label_from_training_to_scores(cli, tmp_path):
     path = INPUTS / "other" / "multi-label.txt"
-    trained = cli("train", path, "--dev", path, "--out", "run", "--json").json
+    quick = ["--steps", 100, "--learning-rate", 0.01]
+    trained = cli("train", path, "--dev", path, "--out", "run", *quick, "--json").json
     report = cli("eval", "run", path, "--json", "--plot", "new/matrix.png").json
     assert report["micro_f1"] == pytest.approx(trained["dev_micro_f1"]) and report["micro_f1"] > 0.9
     lines = cli("predict", "run", path, "--json").json_lines

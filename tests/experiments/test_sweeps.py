@@ -37,7 +37,8 @@ def test_jobs_and_a_dask_cluster_give_the_same_results(cli):
 
 def test_cv_on_multi_label_data(cli, tmp_path):
     (tmp_path / "many.txt").write_bytes((INPUTS / "other/multi-label.txt").read_bytes() * 4)
-    result = cli("cv", "many.txt", "--folds", 2, "--jobs", 1, "--json", "--baseline")
+    quick = ["--folds", 2, "--jobs", 1, "--steps", 100, "--learning-rate", 0.01]
+    result = cli("cv", "many.txt", *quick, "--json", "--baseline")
     assert min(result.json["micro_f1"], result.json["baseline"]["micro_f1"]) > 0.8
 
 

@@ -8,6 +8,7 @@ import tensorflow.compat.v1 as tf
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from tests.shared import IN_CI
 from textcnn_v1 import predict
 from textcnn_v1.config import ENGINES, PRESETS, Sized
 from textcnn_v1.graph import optimizer
@@ -71,7 +72,7 @@ RECIPES = {
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
-@settings(max_examples=4)
+@settings(max_examples=4 if IN_CI else 1)
 @given(cases())
 @example(([[0, 0, 0]], [3]))
 @example(([[1, 2, 1, 2, 1, 2], [3, 0, 0, 0, 4, 0], [0] * 6, [4, 0, 0, 0, 0, 0]], [2, 6]))
@@ -88,7 +89,7 @@ def test_values_gradients_and_a_step_are_equal(recipe, case):
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
-@settings(max_examples=6)
+@settings(max_examples=6 if IN_CI else 3)
 @given(cases())
 def test_numpy_predicts_the_same_with_and_without_its_table(recipe, case):
     ids, config = np.array(case[0]), sized(RECIPES[recipe], *case)

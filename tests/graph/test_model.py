@@ -6,7 +6,7 @@ import pytest
 import tensorflow.compat.v1 as tf
 
 import textcnn_v1
-from tests.shared import succeed
+from tests.shared import only_in_ci, succeed
 from textcnn_v1.config import PRESETS, Sized
 from textcnn_v1.graph.saved import literal_graph
 
@@ -95,6 +95,7 @@ print(*{node.op for graph in ran.partition_graphs for node in graph.node})
 """
 
 
+@only_in_ci
 def test_onednn_does_not_take_the_convolutions_gradients():
     environment = {**os.environ, "TF_ENABLE_ONEDNN_OPTS": "1"}
     ops = succeed(sys.executable, "-c", ONEDNN_PROGRAM, env=environment).stdout.split()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import textcnn_v1
-from tests.shared import TINY, assert_same_run
+from tests.shared import TINY, assert_same_run, only_in_ci
 from textcnn_v1.config import PRESETS
 from textcnn_v1.data.arguments import as_examples
 from textcnn_v1.data.examples import Dataset
@@ -109,7 +109,7 @@ def test_a_multi_label_model_is_one_whose_threshold_was_scored():
     assert model.step == history.best.step and history.step == history.evaluations[-1].step
 
 
-@pytest.mark.parametrize("past", [0, 3])
+@pytest.mark.parametrize("past", [pytest.param(0, marks=only_in_ci), 3])
 def test_a_refit_resumes_exactly_and_owns_up_to_the_dev_texts(tmp_path, sample, past):
     class Stop(Hook):
         def after_step(self, run):

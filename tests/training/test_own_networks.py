@@ -81,6 +81,7 @@ def train(**settings):
     return succeed(sys.executable, "-c", start + program, cwd=tmp_path)
 
 
+@only_in_ci
 def test_an_edited_model_is_what_trains_and_predicts(tmp_path, sample):
     def tanh_for_relu(package):
         file = package / "model.py"

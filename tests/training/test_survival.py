@@ -85,7 +85,7 @@ def test_ctrl_c_saves_and_says_how_to_go_on(tmp_path, cli, uninterrupted):
 
 @pytest.mark.parametrize("preset", ["britz", "kim", "brightmart"])
 def test_each_preset_resumes_exactly(tmp_path, sample, preset):
-    settings = {"preset": preset, "evaluate_every": 10, **TINY}
+    settings = {"preset": preset, "evaluate_every": 10, "sequence_length": 24, **TINY}
     textcnn_v1.train(*sample, tmp_path / "whole", steps=30, **settings)
     textcnn_v1.train(*sample, tmp_path / "parts", steps=10, **settings)
     textcnn_v1.train(*sample, tmp_path / "parts", steps=30, resume=True)

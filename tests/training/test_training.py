@@ -19,6 +19,7 @@ from textcnn_v1.data.prepare import Targets, prepare
 from textcnn_v1.predict import Predictor
 
 
+@only_in_ci
 def test_the_default_learns_the_sample_and_stops_early(cli):
     result = cli("train", "sample", "--out", "run", "--json").json
     assert result["dev_accuracy"] >= 0.85
@@ -227,6 +228,7 @@ def test_bad_arguments_are_named(texts, labels, message):
     ("tokens", "flag", "advice"),
     [(20_000, "--sequence-length=20000", "--batch-size"), (9, "--embedding-size=200000", "--emb")],
 )
+@only_in_ci
 def test_a_job_that_cannot_fit_in_memory_is_refused_at_once(tmp_path, tokens, flag, advice):
     rows = "".join(f"{'so ' * (tokens - 1)}w{i},{'ab'[i % 2]}\n" for i in range(72))
     (tmp_path / "d.csv").write_text("text,label\n" + rows)
