@@ -190,7 +190,7 @@ PRESETS = {
         pipeline="unicode",
         subwords=True,
         embedding_size=64,
-        filter_sizes=(1, 2, 3),
+        filter_sizes=(1, 2, 4),
         num_filters=80,
         embedding_initializer=("uniform", 0.015),
         filter_initializer=("normal", 0.09),
@@ -268,6 +268,7 @@ PRESETS = {
 # What pretrained vectors change in a preset, by `vector_mode`. Only tuned ones are made to fit it.
 _ANY = {
     "subwords": False,  # The file's own frequent words stand in for them.
+    "filter_sizes": (1, 2, 3),
     "num_filters": 64,
     "filter_initializer": ("normal", 0.05),
     "auxiliary_loss": 0.0,
