@@ -81,7 +81,7 @@ def test_the_auxiliary_loss_reaches_every_word_and_no_padding(sample, engine):
         for weight in (0, 1)
     )
     moved = (start.stored.weights["Embedding_1"] != end.stored.weights["Embedding_1"]).any(1)
-    assert moved[end.encode(["the food was good"])[0]].tolist()[1:7] == [0, 1, 1, 1, 1, 0]
+    assert moved[end.encode(["the food was good"])[0]].tolist()[2:8] == [0, 1, 1, 1, 1, 0]
     assert end.stored.weights.keys() == start.stored.weights.keys()
 
 

@@ -134,7 +134,7 @@ def test_texts_start_after_a_margin_unless_the_length_is_given(sample):
     usual, given = (
         textcnn_v1.train(*sample, steps=1, sequence_length=length, **TINY) for length in (None, 5)
     )
-    assert np.flatnonzero(usual.encode(["good food"])).tolist() == [2, 3]
+    assert np.flatnonzero(usual.encode(["good food"])).tolist() == [3, 4]
     assert given.encode(["a b c d e"]).all()
 
 
