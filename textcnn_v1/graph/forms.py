@@ -16,7 +16,7 @@ from textcnn_v1.config import ENGINES, Architecture, Network, Sized
 from textcnn_v1.errors import TextCNNError
 from textcnn_v1.graph.fast import FastForm
 from textcnn_v1.graph.saved import SessionPredictor, literal_graph, pure_ops
-from textcnn_v1.graph.sessions import IDS_PER_BATCH, assign, new_graph, new_session
+from textcnn_v1.graph.sessions import IDS_PER_BATCH, assign, training_config, training_graph
 from textcnn_v1.model import TextCNN
 from textcnn_v1.names import NAMES, weight_shapes
 from textcnn_v1.predict import Predictor
@@ -97,7 +97,7 @@ def fast_form_trains_alike(config: Sized) -> bool:
 def _training_answers(config: Sized, engine: str) -> Arrays:
     """The logits, the gradients and the moving statistics of one training step."""
     ids = probe_ids(config.sequence_length, config.vocab_size)
-    with new_graph().as_default() as graph, new_session(graph, threads=1) as session:
+    with training_graph(), tf.Session(config=training_config(threads=1)) as session:
         net = TextCNN(config=config, **FastForm().parts() if engine == "fast" else {})
         trained = {name: v for name, v in net.variables.items() if v.trainable}
         gradients = tf.gradients(net.error, list(trained.values()), unconnected_gradients="zero")
