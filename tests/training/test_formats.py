@@ -44,14 +44,13 @@ def test_an_export_without_a_bundle_opens_as_ours(folder):
     assert assert_answers(folder, expected_of(folder)).stored.family == "textcnn_v1"
 
 
-def test_a_run_with_an_ingredient_that_is_gone_goes_on_without_it(tmp_path):
+def test_a_run_with_an_ingredient_that_is_gone_goes_on_as_a_release_took_it_on(tmp_path):
     run, expected = copy_of(RUNS / "format-3", tmp_path), expected_of(RUNS / "format-2")
-    data, before = (expected["texts"], expected["truth"]), last_weights(run)
+    data = expected["texts"], expected["truth"]
     assert textcnn_v1.train(*data, init_from=run, steps=1).labels == expected["labels"]
     textcnn_v1.train(*data, run, resume=True, steps=25)
-    after = last_weights(run)
-    assert after["beta2_power"] == pytest.approx(before["beta2_power"] * 0.999**5)
-    assert 0 < np.abs(after["W_projection"] - before["W_projection"]).max() < 0.02
+    reached = json.loads((RUNS / "resumed.json").read_text())["W_projection"]
+    np.testing.assert_allclose(last_weights(run)["W_projection"], reached, atol=1e-5)
     assert "oversampling" not in (run / "run.json").read_text()
 
 
