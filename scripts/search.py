@@ -20,7 +20,6 @@ from textcnn_v1.cli.output import print_table
 from textcnn_v1.config import preset_config
 from textcnn_v1.data import splits
 from textcnn_v1.data.named import load_data
-from textcnn_v1.experiments.sweep import Fold, Sweep
 
 FOLDS = 5
 
@@ -35,6 +34,8 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("runs/folds"))
     parser.add_argument("--jobs", type=int, default=-1)
     args = parser.parse_args()
+
+    from textcnn_v1.experiments.sweep import Fold, Sweep  # Only now is TensorFlow quiet.
 
     pairs = ([pair.split("=") for pair in change.split()] for change in ["", *args.changes])
     recipes = [{name: ast.literal_eval(value) for name, value in own} for own in pairs]
