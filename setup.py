@@ -9,7 +9,7 @@ VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "textcnn_v1/__init__.py").
 HAS_TENSORFLOW = "python_version < '3.15'"
 DASK, SPACY = "dask[distributed]>=2027.1.0", "spacy>=3.8.21"
 KERAS = "tf-keras>=2.22.0"
-ONNX = ["onnx>=1.24.0", "onnxruntime>=1.32.0", "tf2onnx>=1.17.0", "tokenizers>=1.0.1"]
+ONNX = ["onnx>=1.24.0", "onnxruntime>=1.32.0", "tf2onnx>=1.18.0", "tokenizers>=1.0.1"]
 
 setup(
     name="textcnn-v1",
@@ -37,7 +37,7 @@ setup(
         "psutil>=7.2.2",
         "pyarrow>=27.0.0",
         "python-calamine>=0.12.0",
-        "regex>=2027.1.3",
+        "regex>=2027.1.8",
         "requests>=2.34.2",
         "scikit-learn>=1.10.0",
         "scipy>=1.18.1",
@@ -65,6 +65,6 @@ setup(
             "pytest>=9.2.0",
             "pytest-xdist>=3.9.0",
         ],
-        "lint": ["mypy>=2.5.0", "ruff>=0.17.8"],
+        "lint": ["mypy>=2.5.0", "ruff>=0.17.9"],
     },
 )
