@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from textcnn_v1.estimator import TextCNNClassifier
     from textcnn_v1.model import TextCNN
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Classifier", "TextCNN", "TextCNNClassifier", "TextCNNError", "load", "train"]
 
 _MODULES = {
