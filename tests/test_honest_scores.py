@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import textcnn_v1
-from tests.shared import TINY, TINY_FLAGS
+from tests.shared import TINY, TINY_FLAGS, only_in_ci
 from textcnn_v1.config import PRESETS
 from textcnn_v1.data import splits
 from textcnn_v1.data.examples import Dataset, Examples
@@ -33,6 +33,7 @@ def noise(tmp_path):
     return write(tmp_path / "noise.jsonl", [(f(t), label) for f in forms for t, label in texts])
 
 
+@only_in_ci
 def test_random_labels_score_near_chance(cli, noise):
     trained = cli("train", noise, "--out", "run", "--dev-fraction", 0.3, "--json", *QUICK).json
     assert trained["dev_accuracy"] < 0.7 and trained["dev_examples"] == 240

@@ -72,6 +72,7 @@ def test_the_named_version_is_found_past_a_shim_that_will_not_run(machine):
     machine.assert_ready(machine.set_up(OURS))
 
 
+@only_in_ci
 def test_a_venv_of_the_right_python_is_kept_and_filled_once(machine):
     mine = machine.make_venv()
     machine.assert_ready(machine.set_up(OURS))

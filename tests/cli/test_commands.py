@@ -71,6 +71,7 @@ def test_chinese_trains_by_character_but_not_under_britz(cli, tmp_path):
     assert result.status == 2 and "erase" in result.err
 
 
+@only_in_ci
 def test_multi_label_from_training_to_scores(cli, tmp_path):
     path = INPUTS / "other" / "multi-label.txt"
     quick = ["--steps", 100, "--learning-rate", 0.01]

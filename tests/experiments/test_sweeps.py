@@ -35,6 +35,7 @@ def test_jobs_and_a_dask_cluster_give_the_same_results(cli):
         assert cli(*CV, "--scheduler", cluster.scheduler_address, "--out", "dask").json == alone
 
 
+@only_in_ci
 def test_cv_on_multi_label_data(cli, tmp_path):
     (tmp_path / "many.txt").write_bytes((INPUTS / "other/multi-label.txt").read_bytes() * 4)
     quick = ["--folds", 2, "--jobs", 1, "--steps", 100, "--learning-rate", 0.01]

@@ -162,6 +162,7 @@ def test_a_very_small_default_network_still_learns(sample, size):
     assert model.evaluate(*sample)["accuracy"] > 0.85
 
 
+@only_in_ci
 def test_the_unknown_word_is_trained(sample):
     # Decay and n-grams would move its row even if no text ever had it.
     plain = {"steps": 10, "embedding_decay": 0, "share_spelling": False, **TINY}

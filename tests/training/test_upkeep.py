@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import textcnn_v1
-from tests.shared import TINY, last_weights
+from tests.shared import TINY, last_weights, only_in_ci
 from textcnn_v1.data.arguments import as_examples
 from textcnn_v1.data.examples import Dataset
 from textcnn_v1.hooks import Hook
@@ -60,6 +60,7 @@ def test_the_saved_weights_are_an_average_in_which_later_steps_count_more(sample
     np.testing.assert_allclose(saved, np.average(seen, 0, shares), atol=1e-7)
 
 
+@only_in_ci
 def test_a_run_with_vectors_resumes_to_the_same_weights(tmp_path, sample, vectors):
     whole, halves = tmp_path / "whole", tmp_path / "halves"
     for out, steps in ((whole, 80), (halves, 43)):
