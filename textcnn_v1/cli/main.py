@@ -1,6 +1,8 @@
 """The `textcnn-v1` program: chooses the command and turns errors into exit statuses."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -99,6 +101,7 @@ def run_program(work: Callable[[], int | None]) -> int:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     # oneDNN only slows the literal graph, and no log level hides its banner.
     os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
+    atexit.register(gc.freeze)  # Or the exit spends over half a second on TensorFlow's objects.
     logging.getLogger("tensorflow").addFilter(lambda record: record.levelno >= logging.ERROR)
     logger = logging.getLogger("textcnn_v1")
     logger.handlers, logger.propagate = [_Notes()], False
